@@ -1,71 +1,163 @@
-"""The library as planning operators, with indexes that go from a type to skills and so stay linear in size."""
+"""What the rules conclude about the library, as plain tables and as planning operators.
+
+Planning reads these, and asks the rules nothing more. Each index goes from a type to skills, and so is linear in size.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any, NamedTuple
 
-from ..repository import ANY_FORMAT, Skill, SlotDetail
-from .rulebook import Rulebook
-from .terms import Atom, Kind, grouped, guess_name, key_of, name_words, parse_atom, placeholders
+from skilllog.dsl import BadInput, Row, Value
+
+from ..repository import ANY_FORMAT, Contract, Skill, SlotDetail
+from .terms import (
+    Atom,
+    Bindings,
+    Kind,
+    grouped,
+    guess_name,
+    hinted,
+    key_of,
+    name_words,
+    parse_atom,
+    placeholders,
+    reached,
+)
 
 # No rule can make a step free, or the search could repeat it for ever.
 MIN_PRICE = 0.01
 
+# The relations that no request changes, by what they are about.
+_RELATIONS = {
+    "slots": "step_input step_output optional_input inferred_output input_default input_value input_choice credential",
+    "state": "parameter default_value precondition adds removes",
+    "types": "serves_as taken_type identifier_type literal_type takes_literal extension_type wiring_preference",
+    "order": "prerequisite wanted_before conflicts_with stands_in_for made_file guessed_step caveat",
+    "prices": "step_price helper_factor converts",
+    "checks": "real_validator checks_type needs_check failure_mode",
+    "safety": "effect unusable not_a_helper goal_may_ask_for audited exacting acts_on_its_input",
+    "tools": "tool operation_of source_name resource name_filter word_weight",
+    "verbs": "effect_verb verb_family setting_verb question_word",
+    "values": "slot_cue content_word query_word number_word naming_word original_word own_word grammar_word",
+    "words": "related_word idle_word generic_word filler_word joining_word scope_word container_word exception_word",
+}
+LIBRARY_RELATIONS = [name for names in _RELATIONS.values() for name in names.split()]
+_STATE = ("precondition", "adds", "removes")
 
-@dataclass(eq=False, slots=True)
+# Rows in order, by their first column and without it. The rules declare each column's type, so a reader may rely on it.
+Table = Mapping[Any, list[tuple[Any, ...]]]
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    params: Mapping[str, Value]
+    tables: Mapping[str, Table]
+
+    def with_rows(self, relations: Mapping[str, Iterable[Row]]) -> "Rulebook":
+        tables = {name: grouped((row[0], row[1:]) for row in sorted(rows)) for name, rows in relations.items()}
+        return Rulebook(self.params, {**self.tables, **tables})
+
+    def __getitem__(self, relation: str) -> Table:
+        return self.tables[relation]
+
+    def all(self, relation: str) -> Iterator[tuple[Any, ...]]:
+        return ((key, *row) for key, rows in self[relation].items() for row in rows)
+
+    def rows(self, relation: str, key: Value) -> list[tuple[Any, ...]]:
+        return self[relation].get(key, [])
+
+    def texts(self, relation: str, *start: Value) -> list[str]:
+        """The next column of each row that starts with these values."""
+        return [row[len(start) - 1] for row in self.rows(relation, start[0]) if row[: len(start) - 1] == start[1:]]
+
+    def amount(self, relation: str, key: Value, default: float) -> float:
+        """The same for a column of numbers, of which the highest counts."""
+        return float(max(self.texts(relation, key), default=default))
+
+    def number(self, param: str) -> float:
+        value = self.params[param]
+        if isinstance(value, str) or value < 0:
+            raise BadInput(f"the param {param} must be a number, 0 or more")
+        return value
+
+
 class Port:
-    """An input or an output. `is_inferred` where the contract gives it no type, as for the fields of a tool."""
+    """An input of a skill."""
+
+    def __init__(self, rules: Rulebook, skill: str, kind: Kind, detail: SlotDetail) -> None:
+        self.slot, self.kind, self.is_list = detail.slot, kind, detail.list
+        self.json = detail.json or (kind.type if kind.type in ("integer", "number", "boolean") else "string")
+        self.description = detail.description or ""
+        self.choices = rules.texts("input_choice", skill, self.slot)
+        self.default = min(rules.texts("input_default", skill, self.slot), default=None)
+        self.fixed = min(rules.texts("input_value", skill, self.slot), default=None)
+        self.is_required = self.slot not in rules.texts("optional_input", skill)
+        self.is_credential = self.slot in rules.texts("credential", skill)
+        self.is_identifier = kind.type in rules["identifier_type"]
+        # The contract gives it no type, as for the fields of a tool.
+        self.is_inferred = not detail.is_typed
+        # Its type, such as `text`, says nothing of what a value means.
+        self.is_plain = kind.type in rules["literal_type"]
+        # It takes what to search for.
+        self.is_query = self.is_plain and all(word in rules["query_word"] for word in name_words(self.slot))
+        # The sorts of literal that it takes from a request's words.
+        self.sorts = rules.texts("takes_literal", kind.type)
+        # The request's own text is no enum's value, and no tool's `path`.
+        self.takes_the_request = not (self.choices or self.is_credential) and (detail.is_typed or self.is_query)
+
+
+class Output(NamedTuple):
+    """`is_inferred` where it is a field of a tool's answer, or is only implied by the tool's name."""
 
     slot: str
     kind: Kind
     is_list: bool
     is_inferred: bool
-    # The rest is for inputs only.
-    is_required: bool = False
-    is_credential: bool = False
-    is_identifier: bool = False
-    # Its type, such as `text`, says nothing of what a value means.
-    is_plain: bool = False
-    # It takes what to search for.
-    is_query: bool = False
-    # The sorts of literal that it takes from a request's words.
-    sorts: Sequence[str] = ()
-    json: str = "string"
-    description: str = ""
-    default: str | None = None
-    fixed: str | None = None
-    choices: Sequence[str] = ()
-
-    @property
-    def takes_the_request(self) -> bool:
-        """Whether the request's own text can stand in it. That is no enum's value, and no tool's `path`."""
-        return not (self.choices or self.is_credential) and (not self.is_inferred or self.is_query)
 
 
-@dataclass(frozen=True, slots=True)
 class Operator:
     """What a skill takes and does. `inputs` are the required `ports`. `typed` is false where nothing says either."""
 
-    id: str
-    effect: str
-    ports: Sequence[Port]
-    inputs: Sequence[Port]
-    outputs: Sequence[Port]
-    parameters: Sequence[str]
-    defaults: Mapping[str, str]
-    requires: Sequence[Atom]
-    adds: Sequence[Atom]
-    removes: Sequence[Atom]
-    prerequisites: Sequence[str]
-    actions: Sequence[tuple[str, ...]]
-    typed: bool
+    def __init__(self, catalogue: "Catalogue", id_: str) -> None:
+        rules, contract = catalogue.rules, catalogue.skills[id_].contract or Contract("", {})
+        details = {(each.side, each.slot): each for each in contract.details}
+        self.id, self.effect = id_, min(rules.texts("effect", id_), default="unknown")
+        self.prerequisites = catalogue.related("prerequisite", id_)
+        self.actions = [step.words for step in contract.operation or ()]
 
-    @property
-    def is_simple(self) -> bool:
-        """Whether it turns one value into another, and needs and changes nothing else."""
-        is_free = not (self.prerequisites or self.requires or self.adds or self.removes)
-        return is_free and len(self.inputs) == len(self.outputs) == 1
+        # Rules may infer several types for one slot, and the first stands for it.
+        kinds = grouped((slot, Kind(*kind)) for slot, *kind in rules.rows("step_input", id_))
+        # Rows have no order, and a contract's has a meaning.
+        slots = dict.fromkeys([*(slot.name for slot in contract.inputs or () if slot.name in kinds), *kinds])
+        self.ports = [
+            Port(rules, id_, kinds[slot][0], details.get(("inputs", slot), SlotDetail("inputs", slot, 0)))
+            for slot in slots
+        ]
+        self.inputs = [port for port in self.ports if port.is_required]
+
+        self.outputs: list[Output] = []
+        for slot, *kind in rules.rows("step_output", id_):
+            detail, is_inferred = details.get(("outputs", slot)), slot in rules.texts("inferred_output", id_)
+            # An output that a tool's name only implies may have several values, unless the tool makes the thing.
+            is_list = detail.list if detail else is_inferred and self.effect != "writing"
+            self.outputs.append(Output(slot, Kind(*kind), is_list, is_inferred))
+
+        self.requires, self.adds, self.removes = (catalogue.atoms(name, id_) for name in _STATE)
+        state = [*self.requires, *self.adds, *self.removes]
+        declared = map(str.lower, [*(entry.text for entry in contract.params or ()), *rules.texts("parameter", id_)])
+        self.parameters = list(dict.fromkeys([*declared, *(name for atom in state for name in atom.parameters)]))
+        self.defaults: dict[str, str] = {name.lower(): value for name, value in rules.rows("default_value", id_)}
+        self.typed = bool(
+            kinds or self.requires or self.adds or contract.inputs is not None or id_ in rules["made_file"]
+        )
+        # It turns one value into another, and needs and changes nothing else.
+        self.is_simple = len(self.inputs) == len(self.outputs) == 1 and not (self.prerequisites or state)
+
+    def state(self, bindings: Bindings) -> list[list[Atom]]:
+        """What a call with these bindings requires, adds and removes."""
+        return [[atom.bound(bindings) for atom in atoms] for atoms in (self.requires, self.adds, self.removes)]
 
 
 class Catalogue:
@@ -73,26 +165,28 @@ class Catalogue:
 
     def __init__(self, skills: Mapping[str, Skill], rules: Rulebook, resolve: Callable[[str], Sequence[str]]) -> None:
         self.skills, self.rules, self._resolve = skills, rules, resolve
-        self.operator, self.feeds = cache(self._read_operator), cache(self._inputs_fed_by)
+        self.operator = cache(lambda skill: Operator(self, skill))
+        self.feeds = cache(self._inputs_fed_by)
+
         inputs, optional = list(self._slots("step_input")), set(rules.all("optional_input"))
+        required = ((kind, skill) for skill, slot, kind in inputs if (skill, slot) not in optional)
+        self.consumers = grouped(dict.fromkeys(required))
         self.products = grouped(dict.fromkeys((skill, kind) for skill, _, kind in self._slots("step_output")))
         self.producers = grouped((kind, skill) for skill, kinds in self.products.items() for kind in kinds)
-        self.consumers = grouped(
-            dict.fromkeys((kind, id_) for id_, slot, kind in inputs if (id_, slot) not in optional)
-        )
-        self.dependents = grouped((other, skill) for skill in skills for other in self.related("prerequisite", skill))
-        # How many kinds of input and prerequisites each skill waits for.
-        self.need_counts = Counter(
-            each for some in (*self.consumers.values(), *self.dependents.values()) for each in some
-        )
-        self.sources = [each for each in {**self.products, **self.dependents} if not self.need_counts[each]]
+        self.files = [kind for kind in {**self.producers, **self.consumers} if kind.is_path]
+        # By type, the kinds that are given and those that are taken.
         self.formats = grouped((kind.type, kind) for kind in self.producers)
         self._taken = grouped((kind.type, kind) for kind in {kind for _, _, kind in inputs})
         self._served_by = grouped((other, type_) for type_, other in rules.all("serves_as"))
-        self.files = [kind for kind in {**self.producers, **self.consumers} if kind.is_path]
-        self.adders = grouped((atom.predicate, (id_, atom)) for id_ in skills for atom in self._atoms("adds", id_))
-        names = ("precondition", "adds", "removes")
-        state = {atom for name in names for skill in rules[name] for atom in self._atoms(name, str(skill))}
+
+        self.dependents = grouped((other, skill) for skill in skills for other in self.related("prerequisite", skill))
+        # How many kinds of input and prerequisites each skill waits for.
+        waiting = [*self.consumers.values(), *self.dependents.values()]
+        self.need_counts = Counter(skill for some in waiting for skill in some)
+        self.sources = [each for each in {**self.products, **self.dependents} if each not in self.need_counts]
+
+        self.adders = grouped((atom.predicate, (id_, atom)) for id_ in skills for atom in self.atoms("adds", id_))
+        state = {atom for name in _STATE for skill in rules[name] for atom in self.atoms(name, skill)}
         self.predicates = {atom.predicate for atom in state}
         self.constants = sorted({arg for atom in state for arg in atom.args if not placeholders(arg)})
 
@@ -104,8 +198,9 @@ class Catalogue:
     def why_not_one(self, written: str) -> str:
         if found := self.named(written):
             return f"`{written}` may mean {' or '.join(found)}"
-        hint = guess_name(written, [*map(str, self.rules["operation_of"]), *self.skills])
-        return f"there is no skill `{written}`" + (f"; {hint}" if hint else "")
+        return hinted(
+            f"there is no skill `{written}`", guess_name(written, [*self.rules["operation_of"], *self.skills])
+        )
 
     def fits(self, have: Kind, want: Kind) -> bool:
         """Whether a value of one kind will do for an input, or a goal, of another."""
@@ -123,32 +218,30 @@ class Catalogue:
     def price(self, skill: str) -> float:
         return max(MIN_PRICE, self.rules.amount("step_price", skill, 0))
 
+    def atoms(self, relation: str, skill: str) -> list[Atom]:
+        return [parse_atom(state) for (state,) in self.rules.rows(relation, skill)]
+
     def related(self, relation: str, skill: str) -> list[str]:
         """The other skills of the library that a relation pairs this one with."""
-        return [each for each in self.rules.texts(relation, skill) if each in self.skills and each != skill]
+        return [each for (each,) in self.rules.rows(relation, skill) if each in self.skills and each != skill]
 
-    def with_prerequisites(self, skills: Iterable[str]) -> list[str]:
-        found = list(dict.fromkeys(skills))
-        seen = set(found)
-        for skill in found:
-            new = [each for each in self.related("prerequisite", skill) if each not in seen]
-            seen.update(new)
-            found += new
-        return found
+    def rivals(self, skills: Iterable[str]) -> dict[str, str]:
+        """Each skill that conflicts with one of these, and with which."""
+        return {rival: skill for skill in skills for rival in self.related("conflicts_with", skill)}
+
+    def with_prerequisites(self, *skills: str) -> list[str]:
+        return reached(skills, lambda skill: self.related("prerequisite", skill))
 
     @cached_property
     def adapters(self) -> set[str]:
         """The adapters that fit between any two steps."""
-        return {each for each in self.skills if each in self.rules["converts"] and self.operator(each).is_simple}
+        return {each for each in self.rules["converts"] if each in self.skills and self.operator(each).is_simple}
 
     @cached_property
     def _by_own_name(self) -> dict[str, list[str]]:
         """The skills by their names in any style, less their source's: `getPetById` is vet-get-pet-by-id."""
-        names = []
-        for skill in self.skills.values():
-            source = next((each.value for each in skill.fields if each.key == "metadata.source"), "")
-            names.append((key_of(skill.name.removeprefix(f"{source}-")), skill.id))
-        return grouped(names)
+        skills = self.skills.values()
+        return grouped((key_of(each.name.removeprefix(f"{each.metadata('source')}-")), each.id) for each in skills)
 
     def _inputs_fed_by(self, have: Kind) -> list[Kind]:
         types = {have.type, *self.rules.texts("serves_as", have.type)}
@@ -157,68 +250,3 @@ class Catalogue:
     def _slots(self, relation: str) -> Iterator[tuple[str, str, Kind]]:
         rows = self.rules[relation]
         return ((skill, slot, Kind(*kind)) for skill in self.skills for slot, *kind in rows.get(skill, ()))
-
-    def _atoms(self, relation: str, skill: str) -> list[Atom]:
-        return list(map(parse_atom, self.rules.texts(relation, skill)))
-
-    def _read_operator(self, skill: str) -> Operator:
-        rules, contract = self.rules, self.skills[skill].contract
-        details = {(each.side, each.slot): each for each in (contract.details if contract else ())}
-        effect = next(iter(rules.texts("effect", skill)), "unknown")
-        kinds = grouped((str(slot), Kind(*map(str, kind))) for slot, *kind in rules.rows("step_input", skill))
-        # Rows have no order, and a contract's has a meaning.
-        slots = [slot.name for slot in contract.inputs or ()] if contract else []
-        written = [entry.text.lower() for entry in contract.params or ()] if contract else []
-        ports = [
-            # Rules may infer several types for one slot, and the first stands for it.
-            self._input(skill, kinds[slot][0], details.get(("inputs", slot)) or SlotDetail("inputs", slot, 0))
-            for slot in dict.fromkeys([*slots, *kinds])
-            if slot in kinds
-        ]
-        outputs = []
-        for slot, *kind in (map(str, row) for row in rules.rows("step_output", skill)):
-            detail, is_inferred = details.get(("outputs", slot)), slot in rules.texts("inferred_output", skill)
-            # An output that a tool's name only implies may have several values, unless the tool makes the thing.
-            is_list = detail.list if detail else is_inferred and effect != "writing"
-            outputs.append(Port(slot, Kind(*kind), is_list, is_inferred))
-        requires, adds, removes = (self._atoms(name, skill) for name in ("precondition", "adds", "removes"))
-        used = [name for atom in (*requires, *adds, *removes) for name in atom.parameters]
-        declares_inputs = contract is not None and contract.inputs is not None
-        return Operator(
-            id=skill,
-            effect=effect,
-            ports=ports,
-            inputs=[port for port in ports if port.is_required],
-            outputs=outputs,
-            parameters=list(dict.fromkeys([*written, *map(str.lower, rules.texts("parameter", skill)), *used])),
-            defaults={str(name).lower(): str(value) for name, value in rules.rows("default_value", skill)},
-            requires=requires,
-            adds=adds,
-            removes=removes,
-            prerequisites=self.related("prerequisite", skill),
-            actions=[step.words for step in contract.operation or ()] if contract else [],
-            typed=bool(ports or requires or adds or declares_inputs or skill in rules["made_file"]),
-        )
-
-    def _input(self, skill: str, kind: Kind, detail: SlotDetail) -> Port:
-        def stated(relation: str) -> list[str]:
-            return [str(value) for slot, value in rules.rows(relation, skill) if slot == detail.slot]
-
-        rules, is_plain = self.rules, kind.type in self.rules["literal_type"]
-        return Port(
-            detail.slot,
-            kind,
-            is_list=detail.list,
-            is_inferred=not detail.is_typed,
-            is_required=detail.slot not in rules.texts("optional_input", skill),
-            is_credential=detail.slot in rules.texts("credential", skill),
-            is_identifier=kind.type in rules["identifier_type"],
-            is_plain=is_plain,
-            is_query=is_plain and all(word in rules["query_word"] for word in name_words(detail.slot)),
-            sorts=rules.texts("takes_literal", kind.type),
-            json=detail.json or (kind.type if kind.type in ("integer", "number", "boolean") else "string"),
-            description=detail.description or "",
-            default=next(iter(stated("input_default")), None),
-            fixed=next(iter(stated("input_value")), None),
-            choices=stated("input_choice"),
-        )

@@ -9,8 +9,8 @@ from .model import Gap, Plan, PlanStep, Wire
 from .partial_plan import Node, PartialPlan, Value
 from .request.filling import typed
 from .request.parsing import mentions, words_of
-from .request.problem import PlanningProblem, no_type_for
-from .terms import Atom, placeholders, substitute
+from .request.problem import PlanningProblem
+from .terms import Atom, grouped, placeholders, substitute
 from .validate.validators import is_declarative
 
 _MAX_REASONS = 2
@@ -23,13 +23,13 @@ class PlanFormatter:
         self._problem, self._catalogue, self._partial = problem, problem.catalogue, partial
         self._numbers = {node: number for number, node in enumerate(partial.nodes)}
         self._after: dict[Node, set[Node]] = defaultdict(set)
-        self._uses: dict[Node, list[str]] = defaultdict(list)
-        self._validators: dict[Node, list[int]] = defaultdict(list)
+        self._uses: dict[Node | None, list[str]] = defaultdict(list)
+        self._validators = grouped((node.subject, node) for node in partial.nodes)
         results = partial.results(problem.goal_kinds)
         for value, kind in results.items():
-            assert value.node
             self._uses[value.node].append(f"gives the goal, {kind}")
         self._wanted = {*partial.used, *results}
+        self._assumed = [value for value in partial.assumed if value in partial.used]
         self._link_data()
         self._link_state()
 
@@ -46,23 +46,22 @@ class PlanFormatter:
             types_checked=all(node.operator.typed for node in nodes),
         )
 
+    def _link(self, earlier: Node | None, node: Node, use: str = "") -> None:
+        if earlier and earlier is not node:
+            self._after[node].add(earlier)
+            self._uses[earlier] += filter(None, [use])
+
     def _link_data(self) -> None:
         ran: dict[str, Node] = {}
         for node in self._partial.nodes:
             for value in node.wires.values():
-                if value.node:
-                    self._after[node].add(value.node)
-                    if node.role != "validator" or value.node is not node.subject:
-                        self._uses[value.node].append(f"gives {value.kind} to {node.skill}")
-            for prerequisite in filter(ran.__contains__, node.operator.prerequisites):
-                self._after[node].add(ran[prerequisite])
-                self._uses[ran[prerequisite]].append(f"{node.skill} depends on it")
-            for wanted in filter(ran.__contains__, self._catalogue.related("wanted_before", node.skill)):
-                self._after[node].add(ran[wanted])
-                self._uses[ran[wanted]].append(f"{node.skill} wants it first")
-            if node.subject:
-                self._after[node].add(node.subject)
-                self._validators[node.subject].append(self._numbers[node])
+                is_checked = node.role == "validator" and value.node is node.subject
+                self._link(value.node, node, "" if is_checked else f"gives {value.kind} to {node.skill}")
+            for prerequisite in node.operator.prerequisites:
+                self._link(ran.get(prerequisite), node, f"{node.skill} depends on it")
+            for wanted in self._catalogue.related("wanted_before", node.skill):
+                self._link(ran.get(wanted), node, f"{node.skill} wants it first")
+            self._link(node.subject, node)
             ran[node.skill] = node
 
     def _link_state(self) -> None:
@@ -70,26 +69,23 @@ class PlanFormatter:
         writer: dict[Atom, Node] = {}
         readers: dict[Atom, list[Node]] = defaultdict(list)
         for node in self._partial.nodes:
-            for atom in node.ground(node.operator.requires):
+            for atom in node.requires:
                 readers[atom].append(node)
-                if atom in writer:
-                    self._after[node].add(writer[atom])
-                    self._uses[writer[atom]].append(f"{node.skill} needs {self._as_written(atom)}")
-            for atom in node.ground((*node.operator.removes, *node.operator.adds)):
-                earlier = [*readers.pop(atom, ()), writer.get(atom, node)]
-                self._after[node].update(each for each in earlier if each is not node)
+                self._link(writer.get(atom), node, f"{node.skill} needs {self._as_written(atom)}")
+            for atom in (*node.removes, *node.adds):
+                for earlier in (*readers.pop(atom, ()), writer.get(atom)):
+                    self._link(earlier, node)
                 writer[atom] = node
         for atom in filter(writer.__contains__, self._problem.goal_state):
             self._uses[writer[atom]].insert(0, f"reaches the goal {self._as_written(atom)}")
 
     def _step(self, node: Node) -> PlanStep:
         bindings = {name: self._problem.spelling.get(value, value) for name, value in node.bindings.items()}
-        written = [
-            each
-            for each in self._problem.rules.texts("real_validator", node.skill)
-            if each not in self._catalogue.skills
-        ]
-        validators = self._validators[node]
+        declared = self._problem.rules.texts("real_validator", node.skill)
+        written = [each for each in declared if each not in self._catalogue.skills]
+        validators = [self._numbers[each] for each in self._validators.get(node, ())]
+        # Of the many fields of a tool's answer, a step must give only those that the plan uses.
+        outputs = (each for each in node.outputs if each in self._wanted or not each.is_inferred)
         return PlanStep(
             skill=node.skill,
             role=node.role,
@@ -97,10 +93,7 @@ class PlanFormatter:
             after=tuple(sorted(map(self._numbers.__getitem__, self._after[node]))),
             assumed=tuple(dict.fromkeys(each.kind.type for each in node.wires.values() if each.origin == "assumed")),
             inputs=tuple(self._wire(port, value) for port, value in node.wires.items()),
-            # Of the many fields of a tool's answer, a step must give only those that the plan uses.
-            outputs={
-                each.name: str(each.kind) for each in node.outputs if each in self._wanted or not each.is_inferred
-            },
+            outputs={each.name: str(each.kind) for each in outputs},
             bindings={name: bindings[name] for name in node.operator.parameters if name in bindings},
             actions=tuple(tuple(substitute(word, bindings) for word in words) for words in node.operator.actions),
             checks=tuple(substitute(each, bindings) for each in written if not is_declarative(each)),
@@ -132,22 +125,20 @@ class PlanFormatter:
             whole = len(untyped) == len(self._partial.ran)
             which = "" if whole else f" for {', '.join(untyped)}"
             yield f"types were not checked{which}: no contract says what is taken"
-        elif self._assumptions():
-            yield from map(no_type_for, self._problem.untyped_files)
+        elif self._assumed:
+            yield from self._problem.untyped_files(self._problem.file_types)
         if guessed := [skill for skill in self._partial.ran if skill in self._catalogue.rules["guessed_step"]]:
             yield f"the files of {', '.join(guessed)} are read from their text, and not confirmed"
         if unanswered := [f'"{clause}"' for clause in self._problem.unanswered]:
             more = f" and {len(unanswered) - _MAX_QUOTED} more" if unanswered[_MAX_QUOTED:] else ""
             yield f"no step answers {', '.join(unanswered[:_MAX_QUOTED])}{more}"
         yield from (message for message, _ in self._problem.untaken(self._partial))
-        for value in self._assumptions():
+        for value in self._assumed:
             is_implied = self._problem.assumption_price(value.kind.type, "implied") is not None
-            slots = (
-                f"`{port.slot}` of {node.skill}" for node in nodes for port, each in node.wires.items() if each is value
-            )
+            user, port = next((node, port) for node in nodes for port, each in node.wires.items() if each is value)
             is_unclear = value.name != str(value.kind) or value.kind.type in self._problem.rules["literal_type"]
             is_unclear = is_unclear or any(each.has_type(value.kind.type) for each in self._partial.used - {value})
-            which = f" for {next(slots)}" if is_unclear else ""
+            which = f" for `{port.slot}` of {user.skill}" if is_unclear else ""
             why = "implies it but does not name it" if is_implied else "does not name it"
             yield f"you must supply `{value.name}`{which}: the request {why}"
         for node in nodes:
@@ -160,14 +151,14 @@ class PlanFormatter:
         for name, value in node.bindings.items():
             if placeholders(value):
                 yield f"nothing binds `{name}` of {node.skill}; give it as `{name}=VALUE` among what you have"
-            elif Atom(name, (value,)) not in self._problem.parsed.state and not mentions(self._words_for(node), value):
+            elif Atom(name, (value,)) not in self._problem.state and not mentions(self._words_for(node), value):
                 yield f"the request does not give `{name}` of {node.skill}, so it is `{value}`"
         for wanted in self._catalogue.related("wanted_before", node.skill):
             if wanted not in self._partial.ran:
                 yield f"{node.skill} wants {wanted} first, and the plan goes without it"
             elif self._partial.ran[wanted] not in self._after[node]:
                 yield f"{node.skill} wants {wanted} first, but runs before it"
-        placed = {self._partial.nodes[number].skill for number in self._validators[node]}
+        placed = {each.skill for each in self._validators.get(node, ())}
         for declared in self._catalogue.related("real_validator", node.skill):
             if declared not in placed:
                 yield f"{node.skill} names the validator {declared}, which does not run after it"
@@ -180,11 +171,8 @@ class PlanFormatter:
         earlier = [request.task, *request.steps] if "it" in words_of(clause.written) else []
         return " ".join([clause.with_continuations, *earlier, *request.goal])
 
-    def _assumptions(self) -> list[Value]:
-        return [value for value in self._partial.values if value.origin == "assumed" and value in self._partial.used]
-
     def _price_of_assumptions(self) -> float:
-        price, types = self._problem.assumption_price, (value.kind.type for value in self._assumptions())
+        price, types = self._problem.assumption_price, (value.kind.type for value in self._assumed)
         return sum(price(type_, "implied") or price(type_, "unstated") or 0 for type_ in types)
 
     def _as_written(self, atom: Atom) -> str:

@@ -1,14 +1,16 @@
-"""A plan under construction: its steps so far, and the data and state that they leave."""
+"""A plan under construction: its steps so far, the data and state that they leave, and which value an input means."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .catalogue import Operator, Port
+from skilllog.dsl import BadInput
+
+from .catalogue import Operator, Port, Rulebook
 from .model import Role
-from .request.parsing import Clause
+from .request.parsing import Clause, roots_of
 from .terms import Atom, Bindings, Kind, remoteness
 
 # "given" by the caller, "named" in the words, or "ambient" like the words themselves. A "literal" is for one slot.
@@ -29,7 +31,9 @@ class Value:
     node: Node | None = None
     # The value that adapters made this one from.
     original: Value | None = None
-    output: Port | None = None
+    # As for the output that gave it.
+    is_list: bool = False
+    is_inferred: bool = False
     others: Sequence[Kind] = ()
     # The value itself, where the request or the contract spells it out.
     literal: Any = None
@@ -39,15 +43,6 @@ class Value:
     @property
     def root(self) -> Value:
         return self.original or self
-
-    @property
-    def is_list(self) -> bool:
-        return self.output is not None and self.output.is_list
-
-    @property
-    def is_inferred(self) -> bool:
-        """Whether it is a field of a tool's answer, or is only implied by the tool's name."""
-        return self.output is not None and self.output.is_inferred
 
     @property
     def is_meant(self) -> bool:
@@ -66,47 +61,54 @@ class Value:
         return [str(item).lower() for item in items if item is not None and self.is_specific]
 
     def has_type(self, type_: str) -> bool:
-        return self.kind.type == type_ or any(kind.type == type_ for kind in self.others)
+        return any(kind.type == type_ for kind in (self.kind, *self.others))
 
 
-@dataclass(eq=False, slots=True)
 class Node:
     """One step of a partial plan. `clause` has the words that asked for it, and `subject` the step that it checks."""
 
-    operator: Operator
-    bindings: Bindings
-    wires: Mapping[Port, Value]
-    role: Role
-    clause: Clause = field(default_factory=Clause)
-    subject: Node | None = None
-    outputs: list[Value] = field(default_factory=list)
+    def __init__(
+        self, operator: Operator, bindings: Bindings, wires: Mapping[Port, Value], role: Role, clause: Clause
+    ) -> None:
+        self.skill, self.operator, self.bindings, self.wires = operator.id, operator, bindings, wires
+        self.role, self.clause = role, clause
+        self.asked = None if role == "support" else clause.label or clause.written or None
+        self.requires, self.adds, self.removes = operator.state(bindings)
+        self.outputs: list[Value] = []
+        self.subject: Node | None = None
 
     @property
-    def skill(self) -> str:
-        return self.operator.id
+    def sources(self) -> list[Node]:
+        return [value.node for value in self.wires.values() if value.node]
 
-    @property
-    def asked(self) -> str | None:
-        return None if self.role == "support" else self.clause.label or self.clause.written or None
-
-    def ground(self, atoms: Iterable[Atom]) -> list[Atom]:
-        return [atom.bound(self.bindings) for atom in atoms]
+    def reads(self, other: Node) -> bool:
+        """Whether it takes another's output, directly or through adapters."""
+        return any(each is other or (each.role == "adapter" and each.reads(other)) for each in self.sources)
 
 
+@dataclass
 class PartialPlan:
-    def __init__(self, values: Iterable[Value], state: Iterable[Atom]) -> None:
-        self.nodes: list[Node] = []
-        self.values = list(values)
-        self.state = dict.fromkeys(state)
-        self.ran: dict[str, Node] = {}
-        self.used: set[Value] = set()
-        self.fillable = {kind for value in self.values for kind in value.fills}
+    values: list[Value]
+    # A set that keeps its order.
+    state: dict[Atom, None] = field(default_factory=dict)
+    nodes: list[Node] = field(default_factory=list)
+    ran: dict[str, Node] = field(default_factory=dict)
+    used: set[Value] = field(default_factory=set)
 
     def copy(self) -> PartialPlan:
-        clone = PartialPlan((), self.state)
-        clone.nodes, clone.values, clone.ran = [*self.nodes], [*self.values], dict(self.ran)
-        clone.used, clone.fillable = set(self.used), set(self.fillable)
-        return clone
+        return PartialPlan([*self.values], dict(self.state), [*self.nodes], dict(self.ran), set(self.used))
+
+    @property
+    def fillable(self) -> set[Kind]:
+        return {kind for value in self.values for kind in value.fills}
+
+    @property
+    def assumed(self) -> list[Value]:
+        return [value for value in self.values if value.origin == "assumed"]
+
+    def delivers(self, goal: Kind) -> bool:
+        """Whether a goal's kind has been made or given. The request's own text and files never count."""
+        return any(goal in value.fills and value.origin in ("step", "given") for value in self.values)
 
     def results(self, goal: Iterable[Kind]) -> dict[Value, Kind]:
         """The newest value of each kind that a goal asks for, and of one step's the nearest."""
@@ -117,23 +119,65 @@ class PartialPlan:
 
     def assume(self, kind: Kind) -> Value:
         number = sum(not value.node and value.name.partition(" #")[0] == str(kind) for value in self.values)
-        value = Value(f"{kind} #{number + 1}" if number else str(kind), kind, frozenset([kind]), "assumed")
-        self._offer(value)
-        return value
+        self.values.append(Value(f"{kind} #{number + 1}" if number else str(kind), kind, frozenset([kind]), "assumed"))
+        return self.values[-1]
 
     def append(self, node: Node) -> None:
         for value in node.wires.values():
             if value.origin == "assumed" and value not in self.values:
-                self._offer(value)
+                self.values.append(value)
             self.used.update((value, value.root))
-        for atom in node.ground(node.operator.removes):
+        for atom in node.removes:
             self.state.pop(atom, None)
-        self.state.update(dict.fromkeys(node.ground(node.operator.adds)))
-        for value in node.outputs:
-            self._offer(value)
+        self.state.update(dict.fromkeys(node.adds))
+        self.values += node.outputs
         self.ran[node.skill] = node
         self.nodes.append(node)
 
-    def _offer(self, value: Value) -> None:
-        self.values.append(value)
-        self.fillable |= value.fills
+    def of_type(self, kind: Kind) -> list[Value]:
+        """The values that will do for a kind, or would in another format."""
+        return [value for value in self.values if kind in value.fills or value.has_type(kind.type)]
+
+    def by_preference(self, rules: Rulebook, kind: Kind, clause: Clause, taken: Collection[Value]) -> list[Value]:
+        """Those values, ranked by `wiring_preference`. `taken` fill the step's other slots."""
+        places = {each: place for some in (self.values, self.nodes) for place, each in enumerate(some)}
+        references = roots_of(" ".join(clause.references))
+        means_original = not references.isdisjoint(roots_of(" ".join(rules["original_word"])))
+        is_second = any(value.has_type(kind.type) for value in taken)
+        order = sorted(rules["wiring_preference"], key=lambda trait: -rules.amount("wiring_preference", trait, 0))
+
+        def rank(value: Value) -> list[int]:
+            root, node = value.root, value.root.node
+            is_unused, is_specific = root not in self.used, root.origin != "ambient"
+            if node:
+                is_named = node.clause.number in clause.steps
+                is_meant = not references.isdisjoint(roots_of(f"{node.skill} {node.clause.text}"))
+            else:
+                is_named = is_unused and root.name in clause.names
+                is_meant = is_unused and is_specific and means_original
+            traits = {
+                "distinct": all(each.root is not root for each in taken),
+                "named": is_named,
+                "referred_to": is_meant,
+                "spare": is_second and is_unused and is_specific,
+                "result": node is not None,
+                "at_hand": node is None and is_specific,
+                "unused_at_hand": node is None and is_unused,
+                "newest": places[node] if node else -places[root],
+                "same_format": kind in value.fills,
+            }
+            if unknown := [trait for trait in order if trait not in traits]:
+                raise BadInput(f"wiring_preference has no trait `{unknown[0]}`; there are {', '.join(traits)}")
+            nearness = -remoteness(value.name) if value.is_inferred else 0
+            return [*(traits[trait] for trait in order), nearness, places[value]]
+
+        return sorted(self.of_type(kind), key=rank, reverse=True)
+
+    def in_order_made(self, wires: Mapping[Port, Value]) -> dict[Port, Value]:
+        """Reorders the results wired to slots of one kind, so that the first slot takes the earliest of them."""
+        ordered = dict(wires)
+        for kind in {port.kind for port in wires}:
+            ports = [port for port, value in wires.items() if port.kind == kind and value.root.node]
+            values = sorted(map(wires.__getitem__, ports), key=lambda value: self.values.index(value.root))
+            ordered |= zip(ports, values, strict=True)
+        return ordered

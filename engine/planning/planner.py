@@ -9,18 +9,18 @@ from skilllog.dsl import BadInput, Row
 from .. import llm
 from ..datalog import Change
 from ..workspace import Session
-from .catalogue import Catalogue
+from .catalogue import LIBRARY_RELATIONS, Catalogue, Rulebook
 from .formatter import PlanFormatter
 from .model import Gap, NoPlan, Plan, PlanningFailed, Request
 from .partial_plan import PartialPlan
 from .request.drafting import StepWriter
 from .request.files import asked_for
-from .request.matching import MatchedClause, Matcher
-from .request.problem import REQUEST_RELATIONS, ParsedRequest, PlanningProblem
+from .request.matching import Matcher
+from .request.parsing import Clause
+from .request.problem import REQUEST_RELATIONS, PlanningProblem
 from .request.vocabulary import Vocabulary
-from .rulebook import LIBRARY_RELATIONS, Rulebook
-from .search.backtracking import Backtracker
 from .search.grounding import forbidden_helpers
+from .search.selection import Backtracker
 from .search.solver import Solver
 from .validate.audit import doubts
 from .validate.validators import ValidatorInserter, failed_checks
@@ -36,7 +36,7 @@ class Planner:
     def __init__(self, session: Session) -> None:
         self.session = session
         self._seen: Counter[str] = session.store.revisions.copy()
-        rules = Rulebook({name: param.value for name, param in session.program.params.items()})
+        rules = Rulebook({name: param.value for name, param in session.program.params.items()}, {})
         self._index(rules.with_rows(self._evaluate(LIBRARY_RELATIONS)))
 
     def plan(self, request: Request, client: llm.Client | None = None) -> Plan:
@@ -49,9 +49,9 @@ class Planner:
         client = client if request.task and not request.steps else None
         if not (request.steps or request.goal or client) and (goal := asked_for(request.task, self._catalogue.files)):
             return _built(self.problem(replace(request, goal=(str(goal),))), list)
-        parsed = ParsedRequest(self._vocabulary, request)
-        matcher = Matcher(parsed, lambda texts, most: self.session.index.fits(texts, most), is_broad=bool(client))
-        problem = self._problem(parsed, matcher.relations)
+        problem = PlanningProblem(self._vocabulary, request)
+        matcher = Matcher(problem, lambda texts, most: self.session.index.fits(texts, most), is_broad=bool(client))
+        problem.conclude(self._evaluate([*REQUEST_RELATIONS, *matcher.relations], problem.facts))
         if client:
             try:
                 return StepWriter(problem, client).ask(lambda steps: _of_drafted(problem, steps))
@@ -62,20 +62,18 @@ class Planner:
             from .request.chains import chained_steps
 
             return _built(problem, lambda: chained_steps(problem, matcher.clauses))
-        return _built(problem, lambda: matcher.matches(problem))
+        return _built(problem, matcher.matches)
 
     def problem(self, request: Request) -> PlanningProblem:
         """What a request has and wants, where no skill is to be found for its words."""
         self._refresh()
-        return self._problem(ParsedRequest(self._vocabulary, request))
+        problem = PlanningProblem(self._vocabulary, request)
+        problem.conclude(self._evaluate(REQUEST_RELATIONS, problem.facts))
+        return problem
 
     def alternatives(self, skill: str) -> list[str]:
         """The skills that may take the place of one that has failed. All such pairs would be too many to keep."""
         return [str(other) for _, other in self.session.rows("alt", skill, None)]
-
-    def _problem(self, parsed: ParsedRequest, more: Iterable[str] = ()) -> PlanningProblem:
-        rows = self._evaluate([*REQUEST_RELATIONS, *more], parsed.facts)
-        return PlanningProblem(parsed, self._catalogue.rules.with_rows(rows))
 
     def _evaluate(
         self, names: Collection[str], facts: Mapping[str, Iterable[Row]] | None = None
@@ -91,7 +89,7 @@ class Planner:
         """Evaluates again what the log has changed since the last request."""
         program, revisions = self.session.program, self.session.store.revisions
         changed, self._seen = revisions - self._seen, revisions.copy()
-        if stale := LIBRARY_RELATIONS.intersection(program.relations[id_].name for id_ in program.downstream(changed)):
+        if stale := {program.relations[id_].name for id_ in program.downstream(changed)} & {*LIBRARY_RELATIONS}:
             self._index(self._catalogue.rules.with_rows(self._evaluate(stale)))
 
     def _index(self, rules: Rulebook) -> None:
@@ -100,7 +98,7 @@ class Planner:
         self._vocabulary = Vocabulary(self._catalogue, lambda: self.session.index.embedder)
 
 
-def _of_drafted(problem: PlanningProblem, steps: Sequence[MatchedClause]) -> Plan:
+def _of_drafted(problem: PlanningProblem, steps: Sequence[Clause]) -> Plan:
     if not steps:
         return no_plan(problem, NoPlan(Gap("match", "the language model finds no skill for the request")))
     if not (plan := _built(problem, lambda: steps)).ok:
@@ -108,7 +106,7 @@ def _of_drafted(problem: PlanningProblem, steps: Sequence[MatchedClause]) -> Pla
     return replace(plan, notes=("a language model wrote the steps that were asked for", *plan.notes))
 
 
-def _built(problem: PlanningProblem, matches: Callable[[], Sequence[MatchedClause]]) -> Plan:
+def _built(problem: PlanningProblem, matches: Callable[[], Sequence[Clause]]) -> Plan:
     solver = Solver(problem, {})
     try:
         partial = build_validated(solver, Backtracker(solver, matches()).build)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -80,6 +80,10 @@ def guess_name(name: str, known: Collection[str]) -> str | None:
     return did_you_mean(name, known) if len(known) <= _MAX_NAMES_TO_GUESS_FROM else None
 
 
+def hinted(message: str, hint: str | None) -> str:
+    return f"{message}; {hint}" if hint else message
+
+
 def guess_kind(kind: Kind, known: Collection[Kind]) -> str | None:
     """A hint for an unknown type, which may be misspelt, or a format or a file's name in place of a type."""
     meant = next((each for each in known if each.format == kind.type.rpartition(".")[2]), None)
@@ -138,6 +142,15 @@ def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
     for key, item in pairs:
         found[key].append(item)
     return dict(found)
+
+
+def reached(start: Iterable[Item], onward: Callable[[Item], Iterable[Item]]) -> list[Item]:
+    """The items, and all that they lead to, nearest first."""
+    found = list(seen := dict.fromkeys(start))
+    for item in found:
+        found += (new := {each: None for each in onward(item) if each not in seen})
+        seen |= new
+    return found
 
 
 @lru_cache(maxsize=4096)

@@ -175,6 +175,10 @@ class Skill:
     # Other paths at which links make the same skill appear.
     aliases: tuple[str, ...] = ()
 
+    def metadata(self, key: str) -> str:
+        """The value under `metadata` in its front matter, or "" where there is none."""
+        return next((each.value for each in self.fields if each.key == f"metadata.{key}"), "")
+
     @property
     def contract_file(self) -> str:
         """Where its contract is, or would be written."""

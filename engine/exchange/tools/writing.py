@@ -82,7 +82,7 @@ def write_tools(tools: ToolSet, root: Path, skills: list[Skill]) -> list[ToolCha
 
 
 def _of_source(source: str, skills: list[Skill]) -> dict[str, Skill]:
-    return {_field(skill, "operation"): skill for skill in skills if _field(skill, "source") == source}
+    return {skill.metadata("operation"): skill for skill in skills if skill.metadata("source") == source}
 
 
 def _recorded_origin(root: Path, source: str) -> Data:
@@ -157,10 +157,6 @@ def _read_record(file: Path) -> dict[str, Data]:
     if not isinstance(record, dict) or not all(is_sound(mapping(data)) for data in record.values()):
         raise BadInput(f"{file} is not the record of an import; delete it, and every difference counts as your edit")
     return record
-
-
-def _field(skill: Skill, key: str) -> str:
-    return next((each.value for each in skill.fields if each.key == f"metadata.{key}"), "")
 
 
 def _inside(root: Path, file: Path) -> Path:

@@ -13,7 +13,8 @@ from ..partial_plan import Node, PartialPlan
 from ..planner import Planner, build_validated
 from ..request.filling import wrong_value
 from ..search import gaps
-from ..search.builder import PlanBuilder, StepSpec
+from ..search.builder import PlanBuilder
+from ..search.grounding import Subgoal
 from ..search.solver import Solver
 from ..validate.audit import doubts
 from ..validate.checker import PlanChecker
@@ -93,22 +94,21 @@ class PlanRepairer:
 
     def _rebuilt(self, solver: Solver, other: str) -> PartialPlan:
         """The plan with another skill in place. Requested steps stay, wired as they were; the rest is found anew."""
-        nodes, problem = self._partial.nodes, self._problem
-        assumed = [value for value in self._partial.values if value.origin == "assumed"]
-        partial = PartialPlan([*problem.values, *assumed], problem.parsed.state)
+        nodes, partial = self._partial.nodes, self._problem.start()
+        partial.values += self._partial.assumed
         now = {nodes[number]: nodes[number] for number in self._done}
         for node in now:
             partial.append(node)
         rest = [node for node in nodes if node not in now and (node is self._node or node.role == "requested")]
         skills = [other if node.skill == self.skill else node.skill for node in rest]
-        builder = PlanBuilder(solver, partial, solver.catalogue.with_prerequisites(skills))
+        builder = PlanBuilder(solver, partial, solver.catalogue.with_prerequisites(*skills))
         for node, skill in zip(rest, skills, strict=True):
             now[node] = builder.add(self._spec(node, skill, now))
         builder.reach_goal()
-        return partial
+        return builder.partial
 
-    def _spec(self, node: Node, skill: str, now: dict[Node, Node]) -> StepSpec:
-        parameters = self._problem.catalogue.operator(skill).parameters
+    def _spec(self, node: Node, skill: str, now: dict[Node, Node]) -> Subgoal:
+        operator = self._problem.catalogue.operator(skill)
         roots = [value.root for value in node.wires.values() if value.root.origin != "literal"]
         sources = [
             each
@@ -116,15 +116,13 @@ class PlanRepairer:
             for each in ([root] if root.node is None else now[root.node].outputs if root.node in now else [])
             if each.kind.type == root.kind.type
         ]
-        bindings = {name: value for name, value in node.bindings.items() if name in parameters}
-        values = tuple(self._literals(node, self._problem.catalogue.operator(skill)))
-        return StepSpec(skill, node.clause._replace(values=values), node.role, bindings, tuple(sources))
+        bindings = {name: value for name, value in node.bindings.items() if name in operator.parameters}
+        values = dict(self._literals(node, operator))
+        return Subgoal(skill, node.clause._replace(values=values), node.role, bindings, sources)
 
     def _literals(self, node: Node, operator: Operator) -> Iterator[tuple[str, object]]:
         """The step's literals for the skill in its place: by the slot's name, else for a required slot of the type."""
-        left = {
-            port: value.literal for port, value in node.wires.items() if value.literal is not None and value.is_specific
-        }
+        left = {port: value.literal for port, value in node.wires.items() if value.texts}
         slots = {port.slot for port in operator.ports}
         for port in operator.ports:
             named = [old for old in left if old.slot == port.slot]

@@ -21,9 +21,6 @@ Perform = Callable[[PlanStep, Values], Any]
 Pick = Callable[[PlanStep, str, list[Any], Values], Any]
 # Takes a sentence of a contract's `validators`, with the step and its outputs.
 Verify = Callable[[str, PlanStep, Values], bool | Awaitable[bool]]
-# Gives the value of what one of those functions returned.
-_Resolve = Callable[[object], Awaitable[object]]
-_Sleep = Callable[[float], object]
 
 # The name that request.skl gives to the request's own text.
 _THE_REQUEST = "the request"
@@ -92,6 +89,9 @@ class Runner:
     # Records the failure of a step, given the steps done and the trace, and replans.
     repair: Callable[[Plan, int, list[int], str], Repair]
     succeeded: Callable[[str], object]
+    # Gives the value of what one of the caller's functions returned.
+    resolve: Callable[[object], Awaitable[object]] = _awaited
+    sleep: Callable[[float], object] = asyncio.sleep
 
     def run(self, plan: Plan) -> Execution:
         """Runs a plan and blocks. Async functions share one event loop, which is made only if one is called."""
@@ -109,37 +109,38 @@ class Runner:
         # Nothing in it suspends, so one `send` runs it to its end, and plain functions run outside any loop.
         with closing(loop):
             try:
-                self._run(plan, blocking, time.sleep).send(None)
+                replace(self, resolve=blocking, sleep=time.sleep).run_async(plan).send(None)
             except StopIteration as end:
                 return cast(Execution, end.value)
         raise AssertionError("a blocking run was suspended")
 
     async def run_async(self, plan: Plan) -> Execution:
-        return await self._run(plan, _awaited, asyncio.sleep)
-
-    async def _run(self, plan: Plan, resolve: _Resolve, sleep: _Sleep) -> Execution:
         """Performs each step, and repairs the plan where one fails. It ends, as no failed skill is tried again."""
         self._require_runnable(plan)
         outputs: dict[int, Values] = {}
         repairs: list[Repair] = []
+        request = stopped = None
         while (number := len(outputs)) < len(plan.steps):
             step = plan.steps[number]
             try:
-                inputs = {wire.slot: await self._input(plan, step, wire, outputs, resolve) for wire in step.inputs}
-                outputs[number] = await self._checked(step, await self._answer(step, inputs, resolve, sleep), resolve)
+                inputs = {wire.slot: await self._input(plan, step, wire, outputs) for wire in step.inputs}
+                outputs[number] = await self._checked(step, await self._answer(step, inputs))
             except _NothingPicked as fault:
-                return replace(self._ended(plan, outputs, repairs, None), ok=False, stopped=str(fault))
+                stopped = str(fault)
+                break
             except _Rejected as fault:
                 repairs.append(repair := self.repair(plan, number, list(outputs), str(fault)))
                 if repair.plan is None:
-                    return self._ended(plan, outputs, repairs, repair.request)
+                    request = repair.request
+                    break
                 plan, outputs = repair.plan, {new: outputs[old] for old, new in repair.kept.items()}
                 continue
             # A step has worked only once the last of its validators has passed.
             for earlier, each in enumerate(plan.steps[: number + 1]):
                 if max([earlier, *each.checked_by]) == number:
                     self.succeeded(each.skill)
-        return self._ended(plan, outputs, repairs, None)
+        unchecked = () if self.verify else tuple(check for number in outputs for check in plan.steps[number].checks)
+        return Execution(not (request or stopped), plan, outputs, tuple(repairs), request, unchecked, stopped)
 
     def _require_runnable(self, plan: Plan) -> None:
         """Validates the arguments first, so that a caller's mistake is not recorded as a skill's failure."""
@@ -163,9 +164,7 @@ class Runner:
         if lacking := sorted({wire.source for wire in wires if wire.assumed} - self.values.keys()):
             raise BadInput(f"the plan assumes {', '.join(f'`{name}`' for name in lacking)}; give each in `values`")
 
-    async def _input(
-        self, plan: Plan, step: PlanStep, wire: Wire, outputs: Mapping[int, Values], resolve: _Resolve
-    ) -> object:
+    async def _input(self, plan: Plan, step: PlanStep, wire: Wire, outputs: Mapping[int, Values]) -> object:
         """The value for a slot. A file or a URL stands for itself, unless the caller gave a value for it."""
         if wire.step is None:
             at_hand = {_THE_REQUEST: plan.request.task or "\n".join(plan.request.steps), **self.values}
@@ -174,7 +173,8 @@ class Runner:
         if not wire.one_of:
             return value
         items = value if isinstance(value, list) else [value]
-        picked = await resolve(self.pick(step, wire.slot, items, outputs[wire.step])) if items and self.pick else None
+        asked = (step, wire.slot, items, outputs[wire.step])
+        picked = await self.resolve(self.pick(*asked)) if items and self.pick else None
         if picked is None:
             what = "none was picked" if items else f"{plan.steps[wire.step].skill} found none"
             raise _NothingPicked(f"{step.skill} needs one item for `{wire.slot}`, and {what}")
@@ -182,20 +182,20 @@ class Runner:
             raise BadInput(f"`pick` must give one of the items for `{wire.slot}`, or None")
         return picked
 
-    async def _answer(self, step: PlanStep, inputs: Values, resolve: _Resolve, sleep: _Sleep) -> object:
+    async def _answer(self, step: PlanStep, inputs: Values) -> object:
         """What `perform` gives. Only a step that reads is tried again, since a write may have gone through."""
         pauses = list(_PAUSES) if step.effect == "read-only" else []
         while True:
             try:
-                return await resolve(self.perform(step, inputs))
+                return await self.resolve(self.perform(step, inputs))
             except (_NeedsAwait, *_MISTAKES):
                 raise
             except Exception as fault:  # a tool may fail in any way
                 if not (pauses and isinstance(fault, _PASSING_FAULTS)):
                     raise _Rejected("".join(traceback.format_exception(fault))) from None
-            await resolve(sleep(pauses.pop(0)))
+            await self.resolve(self.sleep(pauses.pop(0)))
 
-    async def _checked(self, step: PlanStep, result: object, resolve: _Resolve) -> Values:
+    async def _checked(self, step: PlanStep, result: object) -> Values:
         given = _by_slot(step, result)
         if result is False or (step.role == "validator" and any(value is False for value in given.values())):
             raise _Rejected(f"{step.skill} returned False")
@@ -204,15 +204,9 @@ class Runner:
         if lacking := [slot for slot in step.outputs if slot not in given]:
             raise _Rejected(f"{step.skill} gave no {', '.join(f'`{slot}`' for slot in lacking)}")
         for sentence in step.checks:
-            if self.verify and not await resolve(self.verify(sentence, step, given)):
+            if self.verify and not await self.resolve(self.verify(sentence, step, given)):
                 raise _Rejected(f"{step.skill} does not pass its check: {sentence}")
         return given
-
-    def _ended(
-        self, plan: Plan, outputs: Mapping[int, Values], repairs: list[Repair], request: RepairRequest | None
-    ) -> Execution:
-        unchecked = () if self.verify else tuple(check for number in outputs for check in plan.steps[number].checks)
-        return Execution(request is None, plan, outputs, tuple(repairs), request, unchecked)
 
 
 def _by_slot(step: PlanStep, result: object) -> Values:

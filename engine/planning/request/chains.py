@@ -18,7 +18,6 @@ from ..catalogue import Port
 from ..model import Gap, NoPlan
 from ..terms import Kind, nesting, type_words
 from .coverage import Call, Coverage
-from .matching import MatchedClause
 from .parsing import Clause
 from .problem import PlanningProblem
 from .vocabulary import Scores
@@ -50,15 +49,15 @@ class Chain(NamedTuple):
         yield self
 
 
-def chained_steps(problem: PlanningProblem, clauses: Sequence[Clause]) -> list[MatchedClause]:
+def chained_steps(problem: PlanningProblem, clauses: Sequence[Clause]) -> list[Clause]:
     """The calls of each clause's best chain as listed steps, with what feeds each slot."""
     calls: list[Chain] = []
     steps = []
 
-    def number(chain: Chain | None) -> int | None:
-        return next((at for at, each in enumerate(calls, 1) if each is chain), None)
+    def number(chain: Chain | None) -> int:
+        return next((at for at, each in enumerate(calls, 1) if each is chain), 0)
 
-    for place, clause in enumerate(clauses):
+    for place, clause in enumerate(clauses, 1):
         finder = ChainFinder(problem, clause, place, calls) if place in problem.rules["last_call"] else None
         if not (finder and (best := finder.best())):
             if place in problem.rules["destroys_another_thing"]:
@@ -73,13 +72,15 @@ def chained_steps(problem: PlanningProblem, clauses: Sequence[Clause]) -> list[M
             calls.append(chain := new[at])
             step = clause._replace(
                 number=len(calls),
-                values=tuple(_values(problem, chain, new)),
-                feeds=tuple((feed.slot, number(feed.source), feed.output) for feed in chain.feeds),
+                candidates={chain.call.skill: 0},
+                is_listed=True,
+                values=dict(_values(problem, chain, new)),
+                feeds={feed.slot: (number(feed.source), feed.output) if feed.source else None for feed in chain.feeds},
                 spent=searched,
                 rivals=tuple(finder.last_calls),
                 is_support=chain is not best and chain.call.skill not in finder.created,
             )
-            steps.append(MatchedClause(step, True, {chain.call.skill: 0}))
+            steps.append(step)
     return steps
 
 
@@ -87,9 +88,9 @@ def _values(problem: PlanningProblem, chain: Chain, calls: Sequence[Chain]) -> I
     """What a call searches for, and each required choice that the things which it hands on or takes decide."""
     operator = problem.catalogue.operator(chain.call.skill)
     handed = {feed.output for each in calls for feed in each.feeds if feed.source is chain}
-    ports = [port for port in operator.outputs if port.slot in handed]
-    ports += [port for port in operator.ports if any(feed.slot == port.slot for feed in chain.feeds)]
-    things = set(stems(" ".join(word for port in ports for word in type_words(port.kind.type))))
+    kinds = [port.kind for port in operator.outputs if port.slot in handed]
+    kinds += [port.kind for port in operator.ports if any(feed.slot == port.slot for feed in chain.feeds)]
+    things = set(stems(" ".join(word for kind in kinds for word in type_words(kind.type))))
     for port in operator.inputs:
         if choices := [each for each in port.choices if stems(each) and things.issuperset(stems(each))]:
             yield port.slot, choices if port.is_list else choices[0]
@@ -102,9 +103,9 @@ class ChainFinder:
     def __init__(self, problem: PlanningProblem, clause: Clause, place: int, earlier: Sequence[Chain]) -> None:
         self._problem, self._catalogue, self._rules = problem, problem.catalogue, problem.rules
         self._earlier, self._param, self._writers = earlier, problem.rules.number, problem.rules["not_a_helper"]
-        self._scores = {str(skill): float(score) for skill, score in self._rules.rows("part_score", place)}
-        ends = sorted(self._rules.rows("last_call", place), key=lambda row: -self._scores[str(row[0])])
-        self.last_calls = {str(skill): float(bonus) for skill, bonus in ends[:_LAST_CALLS]}
+        self._scores: dict[str, float] = dict(self._rules.rows("part_score", place))
+        ends = sorted(self._rules.rows("last_call", place), key=lambda row: -self._scores[row[0]])
+        self.last_calls: dict[str, float] = dict(ends[:_LAST_CALLS])
         # The writes that the clause asks to go first.
         self.created = set(self._rules.texts("asks_to_create", place))
         self._helpers = self._find_helpers()

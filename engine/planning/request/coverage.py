@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..catalogue import Operator, Port
+from ..catalogue import Operator, Output, Port
 from ..terms import name_words, type_words
 from .filling import CUED
 from .literals import Literal, without
-from .objects import is_another_kind
 from .parsing import Clause, verb_of, words_of
 from .problem import PlanningProblem
 from .vocabulary import Scores
@@ -45,9 +44,8 @@ class Coverage:
         # The names of things that exist already, and so may be looked up.
         self.existing = [each for each in self.names if not problem.filler.is_new_value(each, clause)]
         self.words = vocabulary.asked(words_of(without(clause.written, self.names)))[:_MAX_WORDS]
-        known = list(
-            dict.fromkeys(word for skill in fits for word in (*vocabulary.of(skill).weights, *vocabulary.of(skill).own))
-        )
+        tools = map(vocabulary.of, fits)
+        known = list(dict.fromkeys(word for tool in tools for word in (*tool.weights, *tool.own)))
         self._columns = {word: column for column, word in enumerate(known)}
         taken = {port.kind.type for skill in fits for port in problem.catalogue.operator(skill).inputs}
         kinds = {word for type_ in taken if type_ not in self._rules["takes_literal"] for word in type_words(type_)}
@@ -63,7 +61,7 @@ class Coverage:
         literals += [self._param("identifier_worth")] * len(self._identifiers)
         self.weights: Scores = np.concatenate([rarity, literals])
 
-    def of_output(self, port: Port, name: int | None) -> Scores:
+    def of_output(self, port: Output, name: int | None) -> Scores:
         """What an output covers where it is handed on. `name` is the place of a name that the call searched for."""
         kind = type_words(port.kind.type)
         by_words = self._like([*name_words(port.slot), *kind]).max(1, initial=0)
@@ -83,18 +81,8 @@ class Coverage:
         given = filler.for_step(operator, Clause())
         if query in given:
             query = None
-        slots = [
-            next((port for port, value in filled.items() if port != query and value.literal == name.text), None)
-            for name in self.names
-        ]
-        shares = [
-            0
-            if not port
-            else 1
-            if filler.fit(name, port, operator, self._clause) > CUED
-            else self._param("uncued_share")
-            for name, port in zip(self.names, slots, strict=True)
-        ]
+        slots = {str(value.literal): port for port, value in reversed(filled.items()) if port != query}
+        shares = [self._slot_share(name, slots.get(name.text), operator) for name in self.names]
         by_words = self._by_words[skill] if is_last else self._covered(self._vocabulary.of(skill).own)
         # A choice that fills a slot accounts for its word, and for the slot's name in the tool's.
         chosen = [port for port, value in filled.items() if port.choices and value.texts]
@@ -116,6 +104,12 @@ class Coverage:
         yield from (self._searching(call, query, name, is_last) for name in self.existing if not self._is_own(name))
         if not self.names:
             yield call._replace(filled=call.filled | {query}, price=price + self._param("missing_key_price"))
+
+    def _slot_share(self, name: Literal, port: Port | None, operator: Operator) -> float:
+        """What a name counts for in the slot that takes it: in full where a word beside it names the slot."""
+        if port is None:
+            return 0
+        return 1 if self._problem.filler.fit(name, port, operator, self._clause) > CUED else self._param("uncued_share")
 
     def _price(self, skill: str, is_last: bool, implied: Sequence[str]) -> float | None:
         """What a call costs, or None where it changes something and the clause has nothing like its verb."""
@@ -143,10 +137,10 @@ class Coverage:
 
     def _filtered(self, call: Call, operator: Operator, is_last: bool) -> Iterator[Call]:
         """For a list that may be narrowed by name, a call for each name that may be of one of its items."""
-        slots = self._rules["name_filter"].get(operator.id, ())
-        port = next((each for each in operator.ports if (each.slot,) in slots and each not in call.filled), None)
+        slots = self._rules.texts("name_filter", operator.id)
+        port = next((each for each in operator.ports if each.slot in slots and each not in call.filled), None)
         for name in self.existing:
-            if port and not is_another_kind(self._vocabulary, self._clause.written, name, operator.id):
+            if port and not self._vocabulary.is_another_kind(self._clause.written, name, operator.id):
                 yield self._searching(call, port, name, is_last)
 
     def _like(self, known: Sequence[str]) -> Scores:

@@ -7,7 +7,6 @@ from ... import llm
 from ..catalogue import Operator, Port
 from ..model import Plan
 from .filling import typed, wrong_value
-from .matching import MatchedClause
 from .parsing import Clause
 from .problem import PlanningProblem
 
@@ -27,10 +26,10 @@ class StepWriter:
     def __init__(self, problem: PlanningProblem, client: llm.Client) -> None:
         self._problem, self._catalogue, self._client = problem, problem.catalogue, client
         # For each clause, the skills that it may be asking for, the best first.
-        ranked = (sorted(rows, key=lambda row: -float(row[1])) for rows in problem.rules["part_score"].values())
-        self._matches = [[str(skill) for skill, _ in rows] for rows in ranked]
+        ranked = (sorted(rows, key=lambda row: -row[1]) for rows in problem.rules["part_score"].values())
+        self._matches = [[skill for skill, _ in rows] for rows in ranked]
 
-    def ask(self, build: Callable[[list[MatchedClause]], Plan]) -> Plan:
+    def ask(self, build: Callable[[list[Clause]], Plan]) -> Plan:
         """What `build` makes of the model's steps. It refuses with a ValueError, and the model then tries again."""
         request = self._problem.request
         skills = [self._described(self._catalogue.operator(skill)) for skill in self._shown()]
@@ -60,13 +59,13 @@ class StepWriter:
             "gives": sorted({str(port.kind) for port in operator.outputs}),
         }
 
-    def _read(self, reply: object) -> list[MatchedClause]:
+    def _read(self, reply: object) -> list[Clause]:
         steps = reply.get("steps") if isinstance(reply, Mapping) else None
         if not isinstance(steps, list) or len(steps) > _MAX_STEPS:
             raise ValueError(f"`steps` must be a list of at most {_MAX_STEPS} steps")
         clauses = [self._step(number, step) for number, step in enumerate(steps, 1)]
         self._refuse_unasked([self._catalogue.operator(each.picked) for each in clauses])
-        return [MatchedClause(each, True, {each.picked: 0}) for each in clauses]
+        return clauses
 
     def _step(self, number: int, step: object) -> Clause:
         if not isinstance(step, Mapping) or not isinstance(skill := step.get("skill"), str):
@@ -76,12 +75,13 @@ class StepWriter:
         values, words, task = step.get("values") or {}, step.get("for"), self._problem.request.task
         if not isinstance(values, Mapping):
             raise ValueError(f"`values` of step {number} must be an object")
-        settled = tuple((slot, self._value(skill, slot, each)) for slot, each in values.items() if each is not None)
+        settled = {slot: self._value(skill, slot, each) for slot, each in values.items() if each is not None}
         # The reason that a plan shows is the asker's own words, never the model's.
         written = words if isinstance(words, str) and words and words.lower() in task.lower() else task
-        names = tuple(name for name in self._problem.parsed.file_types if name in written)
+        names = tuple(name for name in self._problem.file_types if name in written)
         spent = tuple(each.text for each in self._problem.vocabulary.literals(written) if settled)
-        return Clause(written, written, names, number=number, values=settled, spent=spent, picked=skill)
+        clause = Clause(written, written, names, number=number, values=settled, spent=spent, picked=skill)
+        return clause._replace(candidates={skill: 0}, is_listed=True)
 
     def _value(self, skill: str, slot: str, value: Any) -> Any:
         port = next((each for each in self._catalogue.operator(skill).ports if each.slot == slot), None)

@@ -77,14 +77,14 @@ class SlotFiller:
 
     def __init__(self, vocabulary: Vocabulary, given: Mapping[str, Sequence[str]], at_hand: Sequence[Value]) -> None:
         self._vocabulary, self._catalogue, self._rules = vocabulary, vocabulary.catalogue, vocabulary.catalogue.rules
-        self._given, self._at_hand = given, {value.name: value for value in at_hand}
+        self._given, self._at_hand = given, at_hand
 
     def for_step(
         self, operator: Operator, clause: Clause, used: Collection[Value] = (), *, as_helper: bool = False
     ) -> dict[Port, Value]:
         """The slots that need no other step, defaults aside. A helper reads only its required ones."""
         filled: dict[Port, Value] = {}
-        written = dict(() if as_helper else clause.values)
+        written = {} if as_helper else clause.values
         for port in operator.ports:
             if port.fixed is not None:
                 filled[port] = literal_value(port, typed([port.fixed], port), FROM_CONTRACT)
@@ -95,7 +95,7 @@ class SlotFiller:
                 items = items if port.is_list else sorted(items, key=spent.__contains__)[:1]
                 texts = [text for item in items for text in _texts(item, port)]
                 filled[port] = literal_value(port, typed(texts, port), items[0])
-                filled[port].original = self._at_hand.get(items[0])
+                filled[port].original = next((each for each in self._at_hand if each.name == items[0]), None)
         if clause.written:
             ports = operator.inputs if as_helper else operator.ports
             ports = [port for port in ports if port not in filled and not port.is_credential]
@@ -107,7 +107,7 @@ class SlotFiller:
     def open_inputs(self, operator: Operator, clause: Clause, *, as_helper: bool = False) -> list[Port]:
         """The required inputs that a search must find a value for."""
         literals = self.for_step(operator, clause, as_helper=as_helper)
-        left = () if as_helper else {slot for slot, number, _ in clause.feeds if number is None}
+        left = () if as_helper else {slot for slot, feed in clause.feeds.items() if feed is None}
         return [port for port in operator.inputs if port not in literals and port.slot not in left]
 
     def spare_quote(self, text: str, operator: Operator, port: Port, taken: Collection[Value]) -> Value | None:
@@ -124,20 +124,18 @@ class SlotFiller:
         """The gap where a value that the caller gave is not one that the skill's slot takes."""
         for port in (operator := self._catalogue.operator(skill)).ports if self._given else ():
             for item in self._given_for(port, operator) if port.fixed is None else ():
-                if gap := next(
-                    filter(None, (wrong_value(skill, port, text, item) for text in _texts(item, port))), None
-                ):
+                texts = _texts(item, port)
+                if gap := wrong_value(skill, port, texts if port.is_list else texts[0], item):
                     return gap
         return None
 
     def fillable(self, text: str) -> Iterator[Kind]:
         """The kinds of input that a literal of this request might fill."""
         names = {key_of(items[0].partition("=")[0].rpartition(".")[2]) for items in self._given.values()}
-        for rows in self._rules["step_input"].values() if names else ():
-            yield from (Kind(*map(str, kind)) for slot, *kind in rows if key_of(str(slot).rpartition(".")[2]) in names)
+        slots = self._rules.all("step_input") if names else ()
+        yield from (Kind(*kind) for _, slot, *kind in slots if key_of(slot.rpartition(".")[2]) in names)
         sorts = {each.sort for each in self._vocabulary.literals(text)}
-        types = map(str, self._rules["literal_type"])
-        yield from (Kind(type_) for type_ in types if not sorts.isdisjoint(self._rules.texts("literal_type", type_)))
+        yield from (Kind(type_) for type_, sort in self._rules.all("literal_type") if sort in sorts)
 
     def is_new_value(self, literal: Literal, clause: Clause) -> bool:
         """Whether the clause sets something to the literal, which is then nothing to look up."""
@@ -186,11 +184,8 @@ class SlotFiller:
             return []
         # `title=` reaches `data.title`, unless another slot is called that.
         last = port.slot.rpartition(".")[2]
-        slots = (
-            [port.slot, last]
-            if sum(each.slot.rpartition(".")[2] == last for each in operator.ports) == 1
-            else [port.slot]
-        )
+        is_unique = sum(each.slot.rpartition(".")[2] == last for each in operator.ports) == 1
+        slots = [port.slot, last] if is_unique else [port.slot]
         names = [*(f"{operator.id}.{slot}" for slot in slots), *slots]
         if port.is_identifier and sum(each.kind == port.kind for each in operator.ports) == 1:
             names += [port.kind.type, port.kind.type.rpartition(".")[2]]
@@ -200,11 +195,8 @@ class SlotFiller:
 
     def _literals(self, text: str) -> list[Literal]:
         """The literals that are data, and not the name of a skill or of an API."""
-        found = (
-            each
-            for each in self._vocabulary.literals(text)
-            if "-".join(words_of(each.text)) not in self._catalogue.skills
-        )
+        literals = self._vocabulary.literals(text)
+        found = (each for each in literals if "-".join(words_of(each.text)) not in self._catalogue.skills)
         return [each for each in found if each.sort != "name" or each.text.lower() not in self._rules["source_name"]]
 
     def _from_words(self, operator: Operator, clause: Clause, ports: list[Port], spent: set[str]) -> dict[Port, Value]:

@@ -1,19 +1,16 @@
 """Splits a request into clauses, finds the skills that fit each, and states that as facts for the rules."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from skilllog.dsl import Row
 
 from ..model import Gap, NoPlan
-from ..rulebook import Rulebook
 from ..terms import name_words
 from .literals import without
-from .objects import acts_on
 from .parsing import Clause, RequestSplitter, after_verb, base_forms, roots_of, verb_of, without_refusals, words_of
-from .problem import ParsedRequest, PlanningProblem
+from .problem import PlanningProblem
 
 _MAX_MATCHES, _MAX_MATCHES_FOR_A_MODEL, _MAX_TOOLS = 8, 25, 120
 # Reading a pasted document clause by clause would take long, and find little that its start does not ask for.
@@ -26,22 +23,6 @@ _NAME = re.compile(r"[A-Z]+ /\S*|\w+(?:[-_.:/]\w+)+|[a-z]+[A-Z]\w*")
 Fits = Mapping[str, tuple[float, float | None]]  # by words and by meaning
 
 
-@dataclass(frozen=True)
-class MatchedClause:
-    """A clause of the request, with each candidate skill's worth. A clause that is `listed` must get a skill."""
-
-    clause: Clause
-    listed: bool
-    candidates: Mapping[str, float]
-
-    def without(self, ruled_out: Collection[str], rules: Rulebook) -> "MatchedClause":
-        """The other candidates, less those that may not take the place of the best if that is ruled out."""
-        best = next(iter(self.candidates), "")
-        barred = rules.rows("no_substitute", best) if best in ruled_out else []
-        gone = {*ruled_out, *(skill for skill, place in barred if place == self.clause.place)}
-        return replace(self, candidates={skill: worth for skill, worth in self.candidates.items() if skill not in gone})
-
-
 class Matcher:
     """Adds to a request's facts those about its clauses. `relations` are what the rules must conclude from them.
 
@@ -49,31 +30,30 @@ class Matcher:
     """
 
     def __init__(
-        self, parsed: ParsedRequest, find: Callable[[list[str], int], Sequence[Fits]], *, is_broad: bool
+        self, problem: PlanningProblem, find: Callable[[list[str], int], Sequence[Fits]], is_broad: bool
     ) -> None:
-        self._parsed, self._find, self._vocabulary = parsed, find, parsed.vocabulary
-        self._catalogue, self._rules = parsed.catalogue, parsed.catalogue.rules
-        request, splitter = parsed.request, RequestSplitter(parsed.file_types)
+        self._problem, self._find, self._vocabulary = problem, find, problem.vocabulary
+        self._catalogue, self._rules = problem.catalogue, problem.catalogue.rules
+        request, splitter = problem.request, RequestSplitter(problem.file_types)
+        self.clauses = [self._step(splitter.step(*each)) for each in enumerate(request.steps, 1)]
         self.is_for_tools = False
         if request.steps:
-            self.clauses = [self._step(splitter.step(*each)) for each in enumerate(request.steps, 1)]
-            self._match([each._replace(text="") if each.picked else each for each in self.clauses], "step")
+            self._match(
+                [each._replace(text="") if each.picked else each for each in self.clauses], "step", _MAX_MATCHES
+            )
         elif request.task:
             self._read_words(splitter, _MAX_MATCHES_FOR_A_MODEL if is_broad else _MAX_MATCHES)
-        else:
-            self.clauses = []
         own = ["last_call", "asks_to_create", "destroys_another_thing"] if self.is_for_tools else ["candidate"]
         self.relations = [*own, "part_score", "no_substitute"]
 
-    def matches(self, problem: PlanningProblem) -> list[MatchedClause]:
-        """Each clause with its candidates, the best first."""
+    def matches(self) -> list[Clause]:
+        """Each clause with its candidates, once the rules have concluded them."""
         matches = []
-        for place, clause in enumerate(self.clauses):
-            rows = sorted(problem.rules.rows("candidate", place), key=lambda row: -float(row[1]))
-            found = {str(skill): float(worth) for skill, worth in rows if skill in self._catalogue.skills}
-            found = {clause.picked: 0} if clause.picked else found
-            matches.append(MatchedClause(clause._replace(place=place), bool(problem.request.steps), found))
-        if problem.request.steps or not matches:
+        for number, clause in enumerate(self.clauses, 1):
+            rows = sorted(self._problem.rules.rows("candidate", number), key=lambda row: -row[1])
+            found = {skill: worth for skill, worth in rows if skill in self._catalogue.skills}
+            matches.append(clause._replace(number=number, candidates={clause.picked: 0} if clause.picked else found))
+        if self._problem.request.steps or not matches:
             names = (each.written for each in self.clauses if not each.picked and self._is_a_name(each.written))
             if unknown := [Gap("match", self._catalogue.why_not_one(name)) for name in names]:
                 raise NoPlan(*unknown)
@@ -81,17 +61,15 @@ class Matcher:
         *clauses, whole = matches
         if not any(each.candidates for each in clauses):
             if len(clauses) > 1 and whole.candidates:
-                problem.notes.append("no clause matches a skill, so the request was matched as a whole")
+                self._problem.notes.append("no clause matches a skill, so the request was matched as a whole")
             return [whole]
         kept = clauses[:1]
-        for match in clauses[1:]:
-            if not match.candidates:
+        for clause in clauses[1:]:
+            if clause.candidates:
+                kept.append(clause)
+            else:
                 # A clause that asks for no skill may still give a value to the one before it.
-                last = kept.pop()
-                match = replace(
-                    last, clause=last.clause._replace(continuations=(*last.clause.continuations, match.clause))
-                )
-            kept.append(match)
+                kept[-1] = kept[-1]._replace(continuations=(*kept[-1].continuations, clause))
         return kept
 
     def _is_a_name(self, step: str) -> bool:
@@ -101,26 +79,24 @@ class Matcher:
         """A step that names a skill means that skill. A tool takes its values from the words of the task."""
         if len(named := self._catalogue.named(clause.written)) != 1:
             return clause
-        words = self._parsed.request.task if "call" in self._rules.texts("audited", named[0]) else ""
-        return Clause(words, words, number=clause.number, picked=named[0], label=clause.written)
+        words = self._problem.request.task if "call" in self._rules.texts("audited", named[0]) else ""
+        return Clause(words, words, is_listed=True, picked=named[0], label=clause.written)
 
     def _read_words(self, splitter: RequestSplitter, most: int) -> None:
-        task = self._parsed.request.task
-        if self._rules["tool"] and not self._parsed.request.goal:
+        task = self._problem.request.task
+        if self._rules["tool"] and not self._problem.request.goal:
             names = [each.text for each in self._vocabulary.literals(task) if each.sort == "name" and " " in each.text]
             self.clauses = self._for_tools(splitter.clauses(task, names))
-            bare = [
-                each._replace(text=without(each.written, self._vocabulary.names(each.written))) for each in self.clauses
-            ]
-            is_short = len(bare) <= self._rules.number("most_clauses")
-            fits = self._find([each.text for each in bare], _MAX_TOOLS) if is_short else []
+            bare = [without(each.written, self._vocabulary.names(each.written)) for each in self.clauses]
+            fits = self._find(bare, _MAX_TOOLS) if len(bare) <= self._rules.number("most_clauses") else []
             self.is_for_tools = any(fits) and all(next(iter(found)) in self._rules["tool"] for found in fits if found)
             if self.is_for_tools:
-                self._state(bare, fits, ["clause"] * len(bare))
+                for number, (clause, text, found) in enumerate(zip(self.clauses, bare, fits, strict=True), 1):
+                    self._state(number, "clause", clause._replace(text=text), found)
                 return
         clauses, wanted = self._for_skills(splitter.clauses(task)), without_refusals(task)
         if len(clauses) > _MAX_CLAUSES_READ:
-            self._parsed.notes.append(f"only the first {_MAX_CLAUSES_READ} clauses of the request were read")
+            self._problem.notes.append(f"only the first {_MAX_CLAUSES_READ} clauses of the request were read")
         self.clauses = [*clauses[:_MAX_CLAUSES_READ], Clause(" ".join(task.split()), wanted if verb_of(wanted) else "")]
         self._match(self.clauses, "clause", most)
 
@@ -157,16 +133,15 @@ class Matcher:
         written, text = (_PRONOUN.sub(lambda _: thing, each, count=1) for each in (clause.written, clause.text))
         return clause._replace(written=written, text=text)
 
-    def _match(self, clauses: Sequence[Clause], kind: str, most: int = _MAX_MATCHES) -> None:
-        texts = [each.text for each in clauses]
-        if any(texts):
-            kinds = [kind] * (len(texts) - 1) + ["whole" if kind == "clause" else kind]
-            self._state(clauses, self._find(texts, most), kinds)
+    def _match(self, clauses: Sequence[Clause], kind: str, most: int) -> None:
+        """States the skills that fit each clause. Of a request in words, the last clause is the whole."""
+        fits = self._find([each.text for each in clauses], most) if any(each.text for each in clauses) else []
+        for number, (clause, found) in enumerate(zip(clauses, fits, strict=False), 1):
+            self._state(number, "whole" if kind == "clause" and number == len(clauses) else kind, clause, found)
 
-    def _state(self, clauses: Sequence[Clause], fits: Sequence[Fits], kinds: Sequence[str]) -> None:
-        for place, (clause, found, kind) in enumerate(zip(clauses, fits, kinds, strict=True)):
-            for relation, *row in [("request_part", kind), *self._facts(clause, found)] if clause.text else ():
-                self._parsed.facts[str(relation)].append((float(place), *row))
+    def _state(self, number: int, kind: str, clause: Clause, fits: Fits) -> None:
+        for relation, *row in [("request_part", kind), *self._facts(clause, fits)] if clause.text else ():
+            self._problem.facts[str(relation)].append((float(number), *row))
 
     def _facts(self, clause: Clause, fits: Fits) -> Iterator[Row]:
         said, verb = f" {' '.join(words_of(clause.text))} ", roots_of(verb_of(clause.text))
@@ -177,7 +152,7 @@ class Matcher:
             about = self._catalogue.skills[skill]
             opening = verb_of(about.description or "")
             yield "part_match", skill, by_words, by_words if by_meaning is None else by_meaning
-            if skill in self._rules["exacting"] and not acts_on(self._vocabulary, clause, skill):
+            if skill in self._rules["exacting"] and not self._vocabulary.acts_on(clause, skill):
                 yield "part_misses", skill
             if not verb.isdisjoint(roots_of(f"{about.name} {opening}")):
                 yield "part_verb", skill

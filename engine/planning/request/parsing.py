@@ -88,15 +88,18 @@ class Clause(NamedTuple):
     names: tuple[str, ...] = ()
     # Words that point back, as "cleaned" does in "the cleaned table". They are not in `text`.
     references: tuple[str, ...] = ()
-    # In a list of steps, its own number and those that it speaks of, from 1.
-    number: int | None = None
+    # Its own number, and in a list of steps those that it speaks of, from 1.
+    number: int = 0
     steps: tuple[int, ...] = ()
+    # The skills that may answer it, the best first, with their worth. If it `is_listed`, one of them must.
+    candidates: Mapping[str, float] = {}
+    is_listed: bool = False
     # The clauses after it that ask for no skill.
     continuations: tuple["Clause", ...] = ()
     # Values that are settled for the step's slots.
-    values: tuple[tuple[str, Any], ...] = ()
+    values: Mapping[str, Any] = {}
     # The slots whose source is settled: each with a step's number and output, or with None for the caller.
-    feeds: tuple[tuple[str, int | None, str], ...] = ()
+    feeds: Mapping[str, tuple[int, str] | None] = {}
     # The literals in its words that are for another step.
     spent: tuple[str, ...] = ()
     # What follows the verb in the clause before, even a refused one: what an "it" may stand for.
@@ -105,12 +108,14 @@ class Clause(NamedTuple):
     # The skill that the caller or a model named, so that the words did not choose it, and the name that was used.
     picked: str = ""
     label: str = ""
-    # Its number among the parts that the rules know.
-    place: int = 0
     # Whether its step only feeds the one that the words ask for.
     is_support: bool = False
-    # The skills that the words might have chosen.
+    # The skills that might have ended its chain.
     rivals: tuple[str, ...] = ()
+
+    @property
+    def best(self) -> str:
+        return next(iter(self.candidates), "")
 
     @property
     def with_continuations(self) -> str:
@@ -228,7 +233,7 @@ class RequestSplitter:
         part = self._part(masked, hidden)
         text = _STEP_LABEL.sub("", part.text)
         steps = tuple(map(int, _STEP_NUMBER.findall(text)))
-        return part._replace(text=_STEP_NUMBER.sub("", text), number=number, steps=steps)
+        return part._replace(text=_STEP_NUMBER.sub("", text), number=number, steps=steps, is_listed=True)
 
     def clauses(self, text: str, names: Sequence[str] = ()) -> list[Clause]:
         """The clauses that may ask for something. "I have a table and a chart" does not, nor "do not send it".

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from itertools import dropwhile, filterfalse, takewhile
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ...search import stems
 from ..catalogue import Catalogue
 from ..terms import name_words, type_words
-from .literals import Literal, identifiers_in, literals_in
-from .parsing import words_of
+from .literals import Literal, identifiers_in, literals_in, without
+from .parsing import Clause, after_verb, words_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -31,11 +32,16 @@ def entity_of(identifier_type: str) -> list[str]:
     return stems(" ".join(type_words(identifier_type)[-2:-1]))
 
 
+def share_a_stem(words: Iterable[str], others: Iterable[str]) -> bool:
+    return not set(stems(" ".join(words))).isdisjoint(stems(" ".join(others)))
+
+
 class ToolWords(NamedTuple):
     """`weights` has every word of a tool, and `own` all but those of its answer.
 
     `title` are those that set it apart, and that a request for it would say. `actions` are those by which an
-    order may ask for it: its verbs, and the words of its `name` that name no entity.
+    order may ask for it: its verbs, and the words of its `name` that name no entity. `objects` are what it
+    acts on.
     """
 
     weights: Mapping[str, float]
@@ -44,6 +50,7 @@ class ToolWords(NamedTuple):
     verbs: tuple[str, ...]
     name: tuple[str, ...]
     actions: tuple[str, ...]
+    objects: tuple[str, ...]
 
 
 class Vocabulary:
@@ -51,10 +58,10 @@ class Vocabulary:
 
     def __init__(self, catalogue: Catalogue, embedder: Callable[[], Embedder | None]) -> None:
         self.catalogue, self._rules, self._embedder = catalogue, catalogue.rules, embedder
-        self._tools: dict[str, ToolWords] = {}
+        self.of = cache(self._read)
         self._vectors: dict[str, NDArray[np.float32]] = {}
         self._stem = lru_cache(_MAX_STEMS_KEPT)(lambda word: "".join(stems(word)))
-        self._entities = {stem for type_ in self._rules["identifier_type"] for stem in entity_of(str(type_))}
+        self._entities = {stem for type_ in self._rules["identifier_type"] for stem in entity_of(type_)}
         self.literals = lru_cache(partial(literals_in, number_words=self._rules["number_word"]))
         self.identifiers = lru_cache(lambda text: identifiers_in(text, self.literals(text)))
 
@@ -66,12 +73,8 @@ class Vocabulary:
     def names(self, text: str) -> list[Literal]:
         """The names and quotations of a text, less the name of an API itself."""
         found = (each for each in self.literals(text) if each.text.lower() not in self._rules["source_name"])
-        own = self._rules["own_word"]
-        return [
-            each
-            for each in found
-            if each.sort == "quote" or (each.sort == "name" and words_of(each.text)[0] not in own)
-        ]
+        names = (each for each in found if each.sort in ("quote", "name"))
+        return [each for each in names if each.sort == "quote" or words_of(each.text)[0] not in self._rules["own_word"]]
 
     def is_entity(self, noun: str) -> bool:
         """Whether some skill takes the identifier of such a thing."""
@@ -80,11 +83,6 @@ class Vocabulary:
     def asked(self, words: Iterable[str]) -> list[str]:
         """The words of a request that say what is wanted, each once."""
         return self._content(words, self._rules["related_word"])
-
-    def of(self, skill: str) -> ToolWords:
-        if skill not in self._tools:
-            self._tools[skill] = self._read(skill)
-        return self._tools[skill]
 
     def similarity(self, asked: Sequence[str], known: Sequence[str]) -> Scores:
         """From 0 to 1, for each pair of an asked and a known word."""
@@ -101,8 +99,8 @@ class Vocabulary:
         for row, word in enumerate(asked):
             found[row, [not (self._stem(word) and self._stem(other)) for other in known]] = 0
             for other, weight in self._rules["related_word"].get(word, ()):
-                is_other = known_stems == (self._stem(str(other)) or other)
-                found[row, is_other] = np.maximum(found[row, is_other], float(weight))
+                is_other = known_stems == (self._stem(other) or other)
+                found[row, is_other] = np.maximum(found[row, is_other], weight)
             found[row, known_stems == (self._stem(word) or word)] = 1
         return found
 
@@ -118,11 +116,53 @@ class Vocabulary:
         actions, families = self.of(skill).actions, self._rules["verb_family"]
         own = {self._stem(word) or word for word in actions}
         for verb in verbs:
-            related = (str(other) for other, _ in self._rules["related_word"].get(verb, ()))
+            related = self._rules.texts("related_word", verb)
             kin = [word for word in actions if word in families and families[word] == families.get(verb)]
             if any((self._stem(word) or word) in own for word in (verb, *related)) or self.matched([verb], kin):
                 return True
         return False
+
+    def acts_on(self, clause: Clause, skill: str, fields: Sequence[str] | None = None) -> bool:
+        """Whether the object of a clause's verb may be the skill's, or one of the `fields` that a write sets.
+
+        So "delete the owner's email" deletes no owner.
+        """
+        said, own = without(clause.written, self.spelt_out(clause.written)), self.of(skill).objects
+        nouns, rest = self._direct_object(words_of(after_verb(said)))
+        if not (own and nouns):
+            # In "remove it from the pet", whatever "it" is, it is not the pet.
+            return fields is not None or not share_a_stem(own, rest)
+        known = [*own, *(fields or ())]
+        # A noun that names an entity means that, and no synonym.
+        return share_a_stem(nouns, known) or bool(self.matched([*filterfalse(self.is_entity, nouns)], known))
+
+    def is_another_kind(self, text: str, name: Literal, skill: str) -> bool:
+        """Whether the words rule out that a name is of a thing which the skill finds.
+
+        In "the pet Rex", Rex is no owner. In "the pets of Jane" and "Jane's pets", Jane is no pet.
+        """
+        given = {port.kind for port in self.catalogue.operator(skill).outputs}
+        kinds = [word for kind in given for word in type_words(kind.type)]
+        before = [word for word in name.before if word not in self._rules["naming_word"]]
+        if before and self.is_entity(before[0]):
+            return not share_a_stem(kinds, before[:1])
+        owned = before[1:2] if before[:1] == ["of"] else []
+        owned += words_of(text[name.end :])[1:2] if name.after == "s" else []
+        return len(given) == 1 and share_a_stem(kinds, owned)
+
+    def _direct_object(self, words: list[str]) -> tuple[list[str], list[str]]:
+        """Of the phrase that opens these words, the last noun of each alternative, and the words after it."""
+        joints, fillers = self._rules["joining_word"], self._rules["filler_word"]
+        # No noun precedes the joint in "unsubscribe from the list" or "all of the pets".
+        words = words[1:] if words and words[0] in ("from", "that") else words
+        if (unfilled := list(dropwhile(lambda word: word in fillers, words)))[:1] == ["of"]:
+            words = unfilled[1:]
+        phrase = list(takewhile(lambda word: word not in joints, words))
+        said = [word for word in phrase if word not in fillers]
+        if len(said) > 1 and said[-1].endswith("ed") and not said[-1].endswith("eed"):
+            said.pop()  # "the pets owned by"
+        alternatives = (each.split() for each in " ".join(said).split(" or "))
+        return [each[-1] for each in alternatives if each], words[len(phrase) :]
 
     def _content(self, words: Iterable[str], kept: Container[object]) -> list[str]:
         idle = self._rules["idle_word"]
@@ -131,16 +171,16 @@ class Vocabulary:
 
     def _read(self, skill: str) -> ToolWords:
         about, operator = self.catalogue.skills[skill], self.catalogue.operator(skill)
-        fields = {field.key: str(field.value) for field in about.fields}
         heading, _, rest = (about.description or "").partition(". ")
-        source = name_words(fields.get("metadata.source", ""))
-        name = [word for word in name_words(fields.get("metadata.operation", about.name)) if word not in source]
-        name = name[1:] if " /" in fields.get("metadata.operation", "") else name
+        operation, source = about.metadata("operation"), name_words(about.metadata("source"))
+        name = [word for word in name_words(operation or about.name) if word not in source]
+        name = name[1:] if " /" in operation else name
         outputs = [each for each in about.contract.details if each.side == "outputs"] if about.contract else []
         top = [name_words(each.slot) for each in outputs if "." not in each.slot]
         given = [text for each in outputs if each.slot.count(".") == 1 for text in (each.slot, *each.beside)]
         taken = [text for port in operator.ports for text in (port.slot, *port.choices)]
         required = [text for port in operator.inputs for text in port.choices]
+        answers = [word for port in operator.outputs for word in type_words(port.kind.type)]
         places = {
             "title": [*name, *name_words(heading)[:_DESCRIPTION_WORDS]],
             "description": name_words(rest.partition(". ")[0])[:_DESCRIPTION_WORDS],
@@ -149,21 +189,23 @@ class Vocabulary:
             "nested output": list(dict.fromkeys(name_words(" ".join(given))))[:_MAX_FIELD_WORDS],
             "input": list(dict.fromkeys(name_words(" ".join(taken))))[:_MAX_FIELD_WORDS],
             "choice": name_words(" ".join(required))[:_MAX_FIELD_WORDS],
-            "type": [word for port in (*operator.inputs, *operator.outputs) for word in type_words(port.kind.type)],
+            "type": [*(word for port in operator.inputs for word in type_words(port.kind.type)), *answers],
         }
         places = {place: [word for word in words if word not in source] for place, words in places.items()}
-        results = {self._stem(word) for port in operator.outputs for word in type_words(port.kind.type)}
+        results = set(map(self._stem, answers))
         asked = {
             place: [word for word in places[place] if place == "title" or self._stem(word) not in results]
             for place in ("title", "description", "choice", "input")
         }
         entities = {self._stem(word) for word in places["type"]}
         # Of a path, only the last fixed segment says what the call does.
-        segments = [each for each in fields.get("metadata.operation", "").split("/")[1:] if "{" not in each]
+        segments = [each for each in operation.split("/")[1:] if "{" not in each]
         own = [*name_words(segments[-1]), *name_words(heading)[:_HEADING_WORDS]] if segments else name
         title = (word for word in self._content(own, ()) if self._stem(word) not in entities and self._stem(word))
         # A path that ends in a plural names what is changed, not how.
         verbs = (*name_words(heading.partition(" ")[0]), *(word for word in own[:1] if not word.endswith("s")))
+        called = name_words("".join(segments[-1:]) if " /" in operation else operation or about.name)
+        phrases = words_of(after_verb(heading)), [word for word in called if word not in self._rules["effect_verb"]]
         return ToolWords(
             self._weighed(places),
             self._weighed(asked),
@@ -171,12 +213,13 @@ class Vocabulary:
             verbs,
             tuple(self._content(name, ())),
             (*verbs, *(word for word in name_words(about.name) if self._stem(word) not in entities)),
+            tuple(noun for words in phrases for noun in self._direct_object(words)[0]),
         )
 
     def _weighed(self, places: Mapping[str, Sequence[str]]) -> dict[str, float]:
         weights: dict[str, float] = {}
-        pointed_to = {other for rows in self._rules["related_word"].values() for other, _ in rows}
-        for place, ((weight,), *_) in self._rules["word_weight"].items():
-            for word in self._content(places.get(str(place), ()), pointed_to):
-                weights[word] = max(weights.get(word, 0), float(weight))
+        pointed_to = {other for _, other, _ in self._rules.all("related_word")}
+        for place, weight in self._rules.all("word_weight"):
+            for word in self._content(places.get(place, ()), pointed_to):
+                weights[word] = max(weights.get(word, 0), weight)
         return weights

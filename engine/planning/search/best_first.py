@@ -9,11 +9,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from itertools import count
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ..model import Gap, OutOfEffort
 
-Label = TypeVar("Label")
 Facts = frozenset[int]
 # The actions of a plan, by their positions.
 Path = list[int]
@@ -23,10 +22,10 @@ _TOLERANCE = 1e-9
 _BOUND = Gap("bound", "the search stopped at its bound, so a plan may yet exist; the param search_effort raises it")
 
 
-class Action(NamedTuple, Generic[Label]):
+class Action(NamedTuple):
     """A STRIPS action with a cost above 0. A fact that is both removed and added holds afterwards."""
 
-    label: Label
+    label: Any
     cost: float
     needs: Sequence[Hashable]
     adds: Sequence[Hashable]
@@ -43,8 +42,8 @@ class Effort:
             raise OutOfEffort(_BOUND)
 
 
-class Search(Generic[Label]):
-    def __init__(self, actions: Sequence[Action[Label]], start: Iterable[Hashable], goal: Iterable[Hashable]) -> None:
+class Search:
+    def __init__(self, actions: Sequence[Action], start: Iterable[Hashable], goal: Iterable[Hashable]) -> None:
         # Numbers in place of facts make the order of every loop, and so the plan, the same in each process.
         self._numbers: dict[Hashable, int] = defaultdict(count().__next__)
         self._actions = actions
@@ -59,7 +58,7 @@ class Search(Generic[Label]):
             for fact in needs:
                 self._needed_by[fact].append(position)
 
-    def cheapest(self, effort: Effort, polish: float) -> list[Action[Label]] | None:
+    def cheapest(self, effort: Effort, polish: float) -> list[Action] | None:
         path = self._best_first(self._greedy_estimate, effort, math.inf)
         if path is None:
             return None
@@ -69,8 +68,8 @@ class Search(Generic[Label]):
         return [self._actions[position] for position in path]
 
     def reachable(self) -> set[Hashable]:
-        """The needed facts that could hold if nothing were ever removed (the delete relaxation)."""
-        costs, _ = self._relax(self._start, sum, Effort(math.inf), everything=True)
+        """The needed facts that could hold if nothing were ever removed, up to where the goal does."""
+        costs, _ = self._relax(self._start, sum, Effort(math.inf))
         return {fact for fact, number in self._numbers.items() if number in costs}
 
     def _best_first(
@@ -121,7 +120,7 @@ class Search(Generic[Label]):
         return max(costs.get(fact, math.inf) for fact in self._goal), None
 
     def _relax(
-        self, state: Facts, combine: Callable[[list[float]], float], effort: Effort, everything: bool = False
+        self, state: Facts, combine: Callable[[list[float]], float], effort: Effort
     ) -> tuple[dict[int, float], dict[int, int]]:
         """Dijkstra's algorithm for actions with several needs: each fact's cost, and the action that makes it."""
         effort.spend(len(self._actions))
@@ -133,7 +132,7 @@ class Search(Generic[Label]):
         heapq.heapify(waiting)
         costs: dict[int, float] = {}
         maker: dict[int, int] = {}
-        while waiting and (unreached or everything):
+        while waiting and unreached:
             cost, position, fact = heapq.heappop(waiting)
             if fact in costs:
                 continue

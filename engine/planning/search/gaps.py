@@ -1,6 +1,5 @@
 """Says what is missing. The planner and the checker of written plans use the same words."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
@@ -10,10 +9,9 @@ from ..partial_plan import PartialPlan, Value
 from ..request.files import nearest
 from ..request.parsing import Clause, extension_of
 from ..request.problem import PlanningProblem
-from ..terms import Atom, Kind, guess_kind, guess_name
-from .best_first import Action, Search
-from .grounding import Delivered, Grounding, Label, Ran, SkillCall
-from .reachability import Reachability
+from ..terms import Atom, Kind, grouped, guess_kind, guess_name, hinted
+from .best_first import Search
+from .grounding import Delivered, Grounding, Ran, Reachability, kind_in
 
 _MAX_GAPS = 5
 _WAYS_REPORTED = 2
@@ -36,7 +34,7 @@ def with_cure(gap: Gap, ports: Iterable[Port]) -> Gap:
 
 def unmet(kind: GapKind, user: str | None, need: str, hint: str | None = None) -> Gap:
     """The gap "USER needs NEED; HINT". With no `user`, it is the goal that needs it."""
-    return Gap(kind, f"{user or 'the goal'} needs {need}" + (f"; {hint}" if hint else ""), (user,) if user else ())
+    return Gap(kind, hinted(f"{user or 'the goal'} needs {need}", hint), (user,) if user else ())
 
 
 def no_adapter(have: Kind, want: Kind, user: str | None) -> Gap:
@@ -72,40 +70,34 @@ def _hint_for_goal(catalogue: Catalogue, want: Kind) -> str | None:
     return guess_kind(want, catalogue.producers) or ("a goal is a type, not a file" if is_file else None)
 
 
-def _is_open(fact: Hashable) -> bool:
-    return isinstance(fact, Atom) and bool(fact.parameters)
-
-
 class GapFinder:
     """Explains a failed search by walking back from the goal, by the ways that lack least, to facts never made."""
 
     def __init__(
-        self, problem: PlanningProblem, grounding: Grounding, reach: Reachability, partial: PartialPlan
+        self, problem: PlanningProblem, partial: PartialPlan, grounding: Grounding, reach: Reachability
     ) -> None:
-        self._problem, self._grounding = problem, grounding
-        self._reach, self._values = reach, partial.values
-        self._start = [*grounding.start, *filter(self._may_hold, grounding.unexplored)]
-        self._makers: dict[Hashable, list[Action[Label]]] = defaultdict(list)
-        for action in grounding.actions:
-            for fact in action.adds:
-                self._makers[fact].append(action)
+        self._problem, self._catalogue, self._values = problem, problem.catalogue, partial.values
+        self._grounding, self._actions, self._goal, self._reach = grounding, grounding.actions, grounding.goal, reach
+        self._makers = grouped((fact, action) for action in grounding.actions for fact in action.adds)
 
-    def gaps(self, goal: list[Hashable]) -> list[Gap]:
-        reached = Search(self._grounding.actions, self._start, goal).reachable()
-        waiting: list[tuple[Hashable, str | None]] = [(fact, None) for fact in goal if fact not in reached]
+    def gaps(self) -> list[Gap]:
+        start = [*self._grounding.start, *filter(self._may_hold, self._grounding.unexplored)]
+        reached = Search(self._actions, start, self._goal).reachable()
+        waiting: list[tuple[Hashable, str | None]] = [(fact, None) for fact in self._goal if fact not in reached]
         if not waiting:
-            return [self._ordering_gap(goal)]
+            return [self._ordering_gap()]
         seen, found = {fact for fact, _ in waiting}, []
         for fact, user in waiting:
             found += (own := list(self._own_gaps(fact, user)))
             if any(gap.kind == "adapter" for gap in own):
                 continue
-            ways = [([need for need in way.needs if need not in reached], way) for way in self._makers[fact]]
+            ways = [([need for need in way.needs if need not in reached], way) for way in self._makers.get(fact, ())]
             ways = [(lacks, way) for lacks, way in ways if fact not in lacks]
             # A way that leaves a parameter open only repeats what a way that binds it lacks.
-            ways = [each for each in ways if not any(map(_is_open, each[0]))] or ways
+            ways = [
+                way for way in ways if not any(isinstance(each, Atom) and each.parameters for each in way[0])
+            ] or ways
             for lacks, way in sorted(ways, key=lambda each: (len(each[0]), each[1].cost))[:_WAYS_REPORTED]:
-                assert isinstance(way.label, SkillCall)
                 waiting += [(need, way.label.skill) for need in lacks if need not in seen]
                 seen.update(lacks)
         return list(dict.fromkeys(found))[:_MAX_GAPS] or [self._cycle_gap(waiting)]
@@ -118,47 +110,36 @@ class GapFinder:
     def _own_gaps(self, fact: Hashable, user: str | None) -> Iterator[Gap]:
         refused = self._grounding.refused.get(fact, [])
         yield from refused[:_WAYS_REPORTED]
-        unmade = not (refused or self._makers[fact] or fact in self._grounding.unexplored)
+        unmade = not (refused or fact in self._makers or fact in self._grounding.unexplored)
         if isinstance(fact, Atom) and unmade:
-            yield no_state(self._problem.catalogue, fact, user)
-        elif isinstance(fact, Kind | Delivered) and not refused:
-            want = fact.kind if isinstance(fact, Delivered) else fact
-            given = self._problem.catalogue.formats.get(want.type, ())
-            formats = [
-                *(value.kind for value in reversed(self._values)),
-                *(kind for kind in given if kind in self._reach.given),
-                *(given if unmade else ()),
-            ]
-            others = [kind for kind in formats if kind.type == want.type and want not in self._problem.fills(kind)]
+            yield no_state(self._catalogue, fact, user)
+        elif (want := kind_in(fact)) and not refused:
+            given = self._catalogue.formats.get(want.type, ())
+            formats = [value.kind for value in reversed(self._values)]
+            formats += [*(kind for kind in given if kind in self._reach.given), *(given if unmade else ())]
+            others = [kind for kind in formats if kind.type == want.type and not self._catalogue.fits(kind, want)]
             if isinstance(fact, Delivered) and (others or unmade) and (gap := only_named(want, self._values)):
                 yield gap
             elif others:
                 yield no_adapter(others[0], want, user)
             elif unmade:
-                ports = (
-                    self._problem.filler.open_inputs(self._problem.catalogue.operator(user), Clause()) if user else []
-                )
-                yield with_cure(
-                    no_type(self._problem.catalogue, want, user), (each for each in ports if each.kind == want)
-                )
+                ports = self._problem.filler.open_inputs(self._catalogue.operator(user), Clause()) if user else []
+                yield with_cure(no_type(self._catalogue, want, user), (each for each in ports if each.kind == want))
 
-    def _ordering_gap(self, goal: list[Hashable]) -> Gap:
-        needed = {*goal, *(need for action in self._grounding.actions for need in action.needs)}
-        if any(fact in goal for action in self._grounding.actions for fact in action.removes):
-            needed = set(goal)
-        undoing = {
-            f"{action.label.skill} removes `{fact}`": action.label.skill
-            for action in self._grounding.actions
-            for fact in action.removes
-            if fact in needed and isinstance(action.label, SkillCall)
-        }
-        reported = list(undoing)[:_MAX_GAPS]
+    def _ordering_gap(self) -> Gap:
+        removals = [(action.label.skill, fact) for action in self._actions for fact in action.removes]
+        needed = {need for action in self._actions for need in action.needs}
+        undoing = [each for each in removals if each[1] in self._goal] or [
+            each for each in removals if each[1] in needed
+        ]
+        reported = list(dict.fromkeys(undoing))[:_MAX_GAPS]
         message = "each part can be reached, but no order of steps keeps all the state that is needed: "
-        return Gap("state", message + ", ".join(reported), tuple(dict.fromkeys(map(undoing.__getitem__, reported))))
+        message += ", ".join(f"{skill} removes `{fact}`" for skill, fact in reported)
+        return Gap("state", message, tuple(dict(reported)))
 
     def _cycle_gap(self, unreached: list[tuple[Hashable, str | None]]) -> Gap:
         skills = tuple(fact.skill for fact, _ in unreached if isinstance(fact, Ran))
-        facts = [fact.kind if isinstance(fact, Delivered) else fact for fact, _ in unreached]
+        facts = [kind_in(fact) or fact for fact, _ in unreached]
         wanted = [fact for fact in dict.fromkeys(facts) if isinstance(fact, Kind | Atom)][: _MAX_GAPS + 1]
         if not wanted:
             return Gap("prerequisite", f"the prerequisites {', '.join(skills)} cannot run", skills)

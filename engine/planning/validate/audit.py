@@ -4,23 +4,20 @@ It looks only at the plan that was built, so words, listed steps, a language mod
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 
 from ...search import stems
 from ..catalogue import Port
 from ..model import Gap
 from ..partial_plan import Node, PartialPlan, Value
 from ..request.literals import Literal, without
-from ..request.objects import acts_on, is_another_kind
 from ..request.parsing import verb_of, words_of
 from ..request.problem import PlanningProblem
 from ..request.vocabulary import entity_of
-from ..terms import name_words
+from ..terms import name_words, reached
 
 _MAX_RIVALS = 2
 _MAX_CUE_WORDS = 3
-_GRAMMAR = ("related_word", "naming_word", "number_word", "filler_word", "joining_word", "question_word")
 
 
 def doubts(problem: PlanningProblem, partial: PartialPlan, done: int = 0) -> tuple[Gap, ...]:
@@ -45,8 +42,15 @@ class _StepAudit:
         self.is_call, self.is_change = "call" in reasons, "change" in reasons
         siblings = [each for each in partial.nodes if self._words and each.clause.written == self._clause.written]
         # The steps for the same words, and all that feed them.
-        self._chain = _with_sources([node, *siblings])
+        self._chain = reached([node, *siblings], lambda each: each.sources)
         self._is_last = not siblings or siblings[-1] is node
+        self._literals = self._vocabulary.spelt_out(self._words)
+        self._plain = words_of(without(self._words, self._literals))
+        # The words that say what is wanted, less the values.
+        self._said = self._vocabulary.asked(self._plain)
+        # The words of the slots that get a value from the request or from a step.
+        filled = (port for port, value in node.wires.items() if value.is_specific and value.origin != "assumed")
+        self._filled = name_words(" ".join(port.slot for port in filled))
 
     def doubts(self) -> Iterator[str]:
         for port, value in self._node.wires.items():
@@ -149,7 +153,7 @@ class _StepAudit:
     def _takes(self, node: Node, literal: Literal) -> bool:
         ports = [port for port, value in node.wires.items() if literal.text.lower() in value.texts]
         if ports and node is not self._node and all(port.is_query for port in ports) and not self._clause.label:
-            return not is_another_kind(self._vocabulary, self._words, literal, node.skill)
+            return not self._vocabulary.is_another_kind(self._words, literal, node.skill)
         return bool(ports) or literal.text.lower() in node.bindings.values()
 
     def _of_tool(self) -> Iterator[str]:
@@ -162,7 +166,7 @@ class _StepAudit:
             yield unasked
         elif not (self.is_call and self._is_last):
             return
-        elif self.is_change and not acts_on(vocabulary, self._clause, self.skill, self._filled):
+        elif self.is_change and not vocabulary.acts_on(self._clause, self.skill, self._filled):
             yield unasked
         elif left := self._unaccounted():
             yield f'no step accounts for "{" ".join(left)}" in "{self._words}"'
@@ -177,18 +181,17 @@ class _StepAudit:
         asked = (port for node in self._chain for port, value in node.wires.items() if value.origin == "assumed")
         taken += [port.description for port in asked if not port.is_credential]
         accounted = vocabulary.matched(self._said, [*known, *words_of(" ".join([*taken, *self._clause.names]))])
-        left = [word for word in self._said if word not in accounted and not self._is_grammar(word)]
-        plain = words_of(without(self._words, self._literals))
-        left += [word for word in plain if word in self._rules["exception_word"] and word not in left]
+        left = [word for word in self._said if word not in accounted and word not in self._rules["grammar_word"]]
+        left += [word for word in self._plain if word in self._rules["exception_word"] and word not in left]
         if self.is_change:
-            left += [word for word in plain if word in self._rules["scope_word"] and word not in self._filled]
+            left += [word for word in self._plain if word in self._rules["scope_word"] and word not in self._filled]
         return [word for word in left if not (self.is_change and word == verb_of(self._words))]
 
     def _rivals(self) -> list[str]:
         """The skills of the same effect that account for the words as well, and whose names say no more."""
         vocabulary, operator = self._vocabulary, self._problem.catalogue.operator
         # A text to send is a message, whether or not the words call it one.
-        content = [str(word) for word in self._rules["content_word"]]
+        content = list(self._rules["content_word"])
         implied = content if any(word in content for word in self._filled) else []
 
         def fit(skill: str) -> tuple[set[str], int]:
@@ -209,30 +212,4 @@ class _StepAudit:
             return {text for value in values for text in value.texts}
 
         said, unsaid = fit(self.skill)
-        return list(filter(is_rival, self._clause.rivals))[:_MAX_RIVALS]
-
-    def _is_grammar(self, word: str) -> bool:
-        is_source = word in self._rules["source_name"]
-        return is_source or not stems(word) or any(word in self._rules[name] for name in _GRAMMAR)
-
-    @cached_property
-    def _filled(self) -> list[str]:
-        """The words of the slots that get a value from the request or from a step."""
-        ports = (port for port, value in self._node.wires.items() if value.is_specific and value.origin != "assumed")
-        return name_words(" ".join(port.slot for port in ports))
-
-    @cached_property
-    def _literals(self) -> list[Literal]:
-        return self._vocabulary.spelt_out(self._words)
-
-    @cached_property
-    def _said(self) -> list[str]:
-        """The words that say what is wanted, less the values."""
-        return self._vocabulary.asked(words_of(without(self._words, self._literals)))
-
-
-def _with_sources(nodes: Iterable[Node]) -> Sequence[Node]:
-    found = list(dict.fromkeys(nodes))
-    for node in found:
-        found += {value.node: None for value in node.wires.values() if value.node and value.node not in found}
-    return found
+        return list(filter(is_rival, self._clause.rivals or self._clause.candidates))[:_MAX_RIVALS]

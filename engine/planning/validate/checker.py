@@ -13,12 +13,10 @@ from ..request.parsing import Clause
 from ..request.problem import PlanningProblem
 from ..search import gaps
 from ..search.binding import Binder
-from ..search.builder import new_node
-from ..search.grounding import SkillCall
+from ..search.builder import PlanBuilder
 from ..search.solver import Solver
-from ..search.wiring import by_preference, in_order_made
-from ..terms import Atom, Bindings, Kind, guess_name, parse_kind, placeholders
-from .validators import failed_checks, reads
+from ..terms import Atom, Bindings, Kind, guess_name, hinted, parse_kind, placeholders
+from .validators import failed_checks
 from .written_plan import WrittenPlan, WrittenStep, WrittenWire
 
 
@@ -64,17 +62,15 @@ class PlanChecker:
             if each not in partial.ran
         ]
         wires = self._wires(step, operator)
-        node = new_node(self._problem, SkillCall(skill, self._bindings(step, operator)), wires, step.role)
-        node.clause = Clause(label=step.asked)
-        unmet = (atom for atom in node.ground(operator.requires) if atom not in partial.state)
-        self.missing += [self._no_state(atom, skill) for atom in unmet]
+        node = self._problem.node(skill, self._bindings(step, operator), wires, step.role, Clause(label=step.asked))
+        self.missing += [self._no_state(atom, skill) for atom in node.requires if atom not in partial.state]
         partial.append(node)
 
     def _wires(self, step: WrittenStep, operator: Operator) -> dict[Port, Value]:
         """What the step says of a slot goes before the values of the contract and the caller."""
         written, slots = {wire.slot: wire for wire in step.inputs}, [port.slot for port in operator.ports]
         for slot in sorted(written.keys() - set(slots)):
-            message = "; ".join(filter(None, [f"{operator.id} has no input `{slot}`", guess_name(slot, slots)]))
+            message = hinted(f"{operator.id} has no input `{slot}`", guess_name(slot, slots))
             self.missing.append(Gap("wiring", message, (operator.id,)))
         given, wires = self._problem.filler.for_step(operator, Clause(), self.partial.used), dict[Port, Value]()
         for port in operator.ports:
@@ -86,13 +82,13 @@ class PlanChecker:
                 value = self._source(step, operator.id, port, wire, [*given.values(), *wires.values()])
             if value := value or default_of(port):
                 wires[port] = value
-        return wires if written else in_order_made(self.partial, wires)
+        return wires if written else self.partial.in_order_made(wires)
 
     def _source(
         self, step: WrittenStep, skill: str, port: Port, wire: WrittenWire | None, taken: list[Value]
     ) -> Value | None:
         partial = self.partial
-        values = by_preference(self._problem.rules, partial, port.kind, Clause(), taken)
+        values = partial.by_preference(self._problem.rules, port.kind, Clause(), taken)
         if wire:
             node = None if wire.step is None else partial.nodes[wire.step]
             allowed = [value for value in values if value.node is node and value.name == wire.source]
@@ -120,7 +116,7 @@ class PlanChecker:
             return gaps.unmet("wiring", user, f"`{want}`", f"{source} would give it, but is not wired to it")
         if others := allowed or earlier:
             gap = gaps.no_adapter(others[0].kind, want, user)
-            chain = self._solver.chain(self._catalogue.adapters, others[0], want, self.partial.ran)
+            chain = PlanBuilder(self._solver, self.partial).chain(self._catalogue.adapters, others[0], want)
             names = ", then ".join(call.skill for call in chain)
             return replace(gap, message=f"{gap.message}: add {names}") if names else gap
         if producer := next((each for each in self._catalogue.givers(want) if each != user), None):
@@ -143,7 +139,7 @@ class PlanChecker:
 
     def _no_state(self, atom: Atom, user: str | None) -> Gap:
         for number, node in reversed(list(enumerate(self.partial.nodes))):
-            if atom in node.ground(node.operator.removes):
+            if atom in node.removes:
                 gap = gaps.unmet("state", user, f"the state `{atom}`, which step {number} ({node.skill}) has removed")
                 return replace(gap, skills=(*gap.skills, node.skill))
         for adder, added in self._catalogue.adders.get(atom.predicate, ()):
@@ -171,13 +167,12 @@ class PlanChecker:
         if not (is_declared or later.skill in self._problem.rules["checks_type"]):
             return False
         if is_claimed:
-            return reads(later, node) or not (later.wires and node.outputs)
-        return later.role != "validator" and (reads(later, node) or (is_declared and not later.wires))
+            return later.reads(node) or not (later.wires and node.outputs)
+        return later.role != "validator" and (later.reads(node) or (is_declared and not later.wires))
 
     def _unmet_goals(self) -> Iterator[Gap]:
         for kind in self._problem.goal_kinds:
-            values = [each for each in self.partial.values[::-1] if each.origin in ("step", "given")]
-            values = [each for each in values if kind in each.fills or each.has_type(kind.type)]
-            if not any(kind in value.fills for value in values):
+            if not self.partial.delivers(kind):
+                values = [each for each in self.partial.of_type(kind)[::-1] if each.origin in ("step", "given")]
                 yield gaps.only_named(kind, self.partial.values) or self._no_input(kind, None, values, values)
         yield from (self._no_state(atom, None) for atom in self._problem.goal_state if atom not in self.partial.state)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..catalogue import Rulebook
 from ..model import Gap, NoPlan
 from ..partial_plan import Node, PartialPlan
-from ..rulebook import Rulebook
-from ..search.builder import PlanBuilder, StepSpec
+from ..search.builder import PlanBuilder
+from ..search.grounding import Subgoal
 from ..search.solver import Solver
 from ..terms import grouped, substitute
 
@@ -37,8 +38,7 @@ def failed_checks(rules: Rulebook, nodes: Sequence[Node]) -> Iterator[Gap]:
 class ValidatorInserter:
     def __init__(self, solver: Solver) -> None:
         self._solver, self._problem, self._catalogue = solver, solver.problem, solver.catalogue
-        rows = solver.problem.rules["checks_type"].items()
-        self._checkers = grouped((str(type_), str(validator)) for validator, types in rows for (type_,) in types)
+        self._checkers = grouped((type_, validator) for validator, type_ in solver.problem.rules.all("checks_type"))
 
     def inserted(self, built: PartialPlan, done: int = 0) -> PartialPlan:
         """The same steps, each followed by its validators. The first `done` have run, and so stay first."""
@@ -52,7 +52,8 @@ class ValidatorInserter:
             if node.role == "validator":
                 continue
             for validators in self._validators(node):
-                readers = (each for each in nodes[number + 1 :] if each.skill in validators and _may_check(each, node))
+                later = (each for each in nodes[number + 1 :] if each.skill in validators)
+                readers = (each for each in later if each.subject is node or (not each.subject and each.reads(node)))
                 if reader := next(readers, None):
                     reader.subject = node
                     continue
@@ -72,7 +73,7 @@ class ValidatorInserter:
         for node in reversed(built.nodes[done:]):
             if node in used or node.skill in prerequisites or not self._is_adapter(node):
                 kept.append(node)
-                used.update(value.node for value in node.wires.values())
+                used.update(node.sources)
         return [*built.nodes[:done], *reversed(kept)]
 
     def _is_adapter(self, node: Node) -> bool:
@@ -101,28 +102,16 @@ class ValidatorInserter:
 
     def _with(self, validator: str, node: Node, partial: PartialPlan, skills: list[str]) -> PartialPlan | None:
         """The plan plus a validator, its adapters and prerequisites; None if they cannot run or remove state."""
-        catalogue, trial = self._catalogue, partial.copy()
-        operator = catalogue.operator(validator)
-        bindings = {name: value for name, value in node.bindings.items() if name in operator.parameters}
-        helpers = {*catalogue.adapters, *catalogue.with_prerequisites([validator])}
+        catalogue, builder = self._catalogue, PlanBuilder(self._solver, partial.copy(), skills)
+        parameters = catalogue.operator(validator).parameters
+        bindings = {name: value for name, value in node.bindings.items() if name in parameters}
+        step = Subgoal(validator, role="validator", bindings=bindings, sources=node.outputs)
         try:
-            spec = StepSpec(validator, role="validator", bindings=bindings, sources=(*node.outputs,))
-            added = PlanBuilder(self._solver, trial, skills).add(spec, within=helpers)
+            added = builder.add(step, within={*catalogue.adapters, *catalogue.with_prerequisites(validator)})
         except NoPlan:
             return None
-        if any(each.operator.removes for each in trial.nodes[len(partial.nodes) :]):
-            return None
-        if added.wires and node.outputs and not reads(added, node):
+        checks_another = added.wires and node.outputs and not added.reads(node)
+        if checks_another or any(each.removes for each in builder.partial.nodes[len(partial.nodes) :]):
             return None
         added.subject = node
-        return trial
-
-
-def _may_check(later: Node, node: Node) -> bool:
-    return later.subject is node or (later.subject is None and reads(later, node))
-
-
-def reads(reader: Node, node: Node) -> bool:
-    """Whether a step takes another's output, directly or through adapters."""
-    sources = (value.node for value in reader.wires.values() if value.node)
-    return any(each is node or (each.role == "adapter" and reads(each, node)) for each in sources)
+        return builder.partial
