@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from skilllog.dsl import BadInput
 
 from .model import MAX_TOOLS, Data, Tool, ToolSet, is_true, mapping, one_line, prose
-from .references import References
+from .references import Node, References
 from .schemas import Schemas, wanted_words
 
 _SECONDS = 60
@@ -28,29 +28,26 @@ def listed_tools(data: object) -> list[Any] | None:
 def read_mcp_tools(listed: list[Any], server: str) -> ToolSet:
     if len(listed) > MAX_TOOLS:
         raise BadInput(f"{server} is over the limit of {MAX_TOOLS:,} tools")
-    notes, tools, results = [], [], []
+    notes, tools, results = list[str](), [], []
     for number, data in enumerate(map(mapping, listed), 1):
         if not (name := one_line(data.get("name"))):
             notes.append(f"tool {number} of {server} is left out: it has no `name`")
             continue
         hints, description = mapping(data.get("annotations")), data.get("description")
-        references = References(mapping(data.get("inputSchema", data.get("input_schema"))))
-        inputs = Schemas(references).inputs(references.resolved(references.root.data, references.root.base))
+        inputs = Schemas().inputs(_schema(data.get("inputSchema", data.get("input_schema")), notes))
         title = prose(data.get("title") or hints.get("title"), 200)
-        tools.append(
-            Tool(name, name, title, description if isinstance(description, str) else "", _effect(hints), inputs, None)
-        )
+        tools.append(Tool(name, name, title, description, _effect(hints), inputs))
         results.append(mapping(data.get("outputSchema")))
-        notes += references.notes
     if listed and not tools:
         raise BadInput(f"no tool of {server} has a `name`")
     wanted = wanted_words(tool.inputs for tool in tools)
     for tool, schema in zip(tools, results, strict=True):
-        if schema:
-            references = References(schema)
-            tool.outputs = Schemas(references).outputs(references.resolved(schema, references.root.base), wanted)
-            notes += references.notes
+        tool.outputs = Schemas().outputs(_schema(schema, notes), wanted) if schema else None
     return ToolSet("mcp", server, tools, notes)
+
+
+def _schema(data: object, notes: list[str]) -> Node:
+    return References(mapping(data), notes).root.resolved(data)
 
 
 def _effect(hints: Data) -> str | None:
@@ -88,9 +85,8 @@ def read_server(server: str, seconds: float = _SECONDS) -> ToolSet:
         while isinstance(cause, BaseExceptionGroup):
             cause = cause.exceptions[0]
         said = f"it did not answer in {seconds:g} seconds" if isinstance(cause, TimeoutError) else one_line(str(cause))
-        raise BadInput(
-            f"{label} gave no list of tools: {said.replace(server, label)[:300] or type(cause).__name__}"
-        ) from None
+        said = said.replace(server, label)[:300] or type(cause).__name__
+        raise BadInput(f"{label} gave no list of tools: {said}") from None
     return read_mcp_tools(tools, one_line(name) or label)
 
 

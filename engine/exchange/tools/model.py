@@ -23,10 +23,10 @@ class Tool:
     operation: str
     name: str
     summary: str
-    description: str
+    description: object
     effect: str | None
     inputs: dict[str, Data]
-    outputs: dict[str, Data] | None
+    outputs: dict[str, Data] | None = None
     # Where each input goes in an HTTP request.
     places: dict[str, str] = field(default_factory=dict)
     # An output, the `operation` that takes it, and that one's input.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -44,36 +45,33 @@ def read_openapi(data: Data, file: Path) -> ToolSet:
     version = one_line(str(version))[:20] if isinstance(version, str | int | float) else "unknown"
     if not re.match(r"2(\.0)?$|3(\.[012]\b|$)", version):
         raise BadInput(f"{file} has OpenAPI version {version}; only 2.0 and 3.0 to 3.2 can be read")
-    references = References(data, file)
-    schemas = Schemas(references)
-    operations: list[_Operation] = []
-    for operation in _operations(references):
-        if len(operations) == MAX_TOOLS:
-            raise BadInput(f"{file} is over the limit of {MAX_TOOLS:,} operations")
-        operations.append(operation)
+    schemas, notes = Schemas(), list[str]()
+    operations = list(islice(_operations(References(data, notes, file).root), MAX_TOOLS + 1))
+    if len(operations) > MAX_TOOLS:
+        raise BadInput(f"{file} is over the limit of {MAX_TOOLS:,} operations")
     if not operations:
-        raise BadInput("; ".join([f"{file} has no operation under `paths`", *references.notes[:1]]))
-    tools = [_tool(operation, references, schemas) for operation in operations]
+        raise BadInput("; ".join([f"{file} has no operation under `paths`", *notes[:1]]))
+    tools = [_tool(operation, schemas) for operation in operations]
     wanted = wanted_words(tool.inputs for tool in tools)
     by_id = {tool.name: tool.operation for tool in tools}
     for tool, operation in zip(tools, operations, strict=True):
-        _add_results(tool, operation.node, references, schemas, wanted, by_id)
+        _add_results(tool, operation.node, schemas, wanted, by_id)
     title = one_line(mapping(data.get("info")).get("title"))
     source = _FORMAT_SUFFIX.sub("", file.stem) or title or file.stem
-    return ToolSet("openapi", source, tools, references.notes, title, file)
+    return ToolSet("openapi", source, tools, notes, title, file)
 
 
-def _operations(references: References) -> Iterator[_Operation]:
-    paths = references.child(references.root, "paths")
+def _operations(root: Node) -> Iterator[_Operation]:
+    paths = root.child("paths")
     for path in paths.data:
         if isinstance(path, str) and path.startswith("/"):
-            item = references.child(paths, path)
+            item = paths.child(path)
             for method in item.data:
                 if method in _EFFECTS and isinstance(item.data[method], dict):
-                    yield _Operation(method, one_line(path), item, references.child(item, method))
-            others = references.child(item, "additionalOperations")
+                    yield _Operation(method, one_line(path), item, item.child(method))
+            others = item.child("additionalOperations")
             for method in filter(one_line, others.data):
-                yield _Operation(one_line(method).lower(), one_line(path), item, references.child(others, method))
+                yield _Operation(one_line(method).lower(), one_line(path), item, others.child(method))
 
 
 def _effect(operation: _Operation) -> str:
@@ -83,20 +81,13 @@ def _effect(operation: _Operation) -> str:
     return _EFFECTS.get(operation.method, "writing")
 
 
-def _tool(operation: _Operation, references: References, schemas: Schemas) -> Tool:
+def _tool(operation: _Operation, schemas: Schemas) -> Tool:
     data, call = operation.node.data, f"{operation.method.upper()} {operation.path}"
     summary, description = (data.get(key) or operation.item.data.get(key) for key in ("summary", "description"))
-    tool = Tool(
-        call,
-        one_line(data.get("operationId")) or call,
-        prose(summary, 200),
-        description if isinstance(description, str) else "",
-        _effect(operation),
-        {},
-        None,
-        deprecated=is_true(data.get("deprecated")),
-    )
-    for place, name, slot in _parameters(operation, references, schemas):
+    name = one_line(data.get("operationId")) or call
+    tool = Tool(call, name, prose(summary, 200), description, _effect(operation), {})
+    tool.deprecated = is_true(data.get("deprecated"))
+    for place, name, slot in _parameters(operation, schemas):
         if name in tool.inputs:
             # An API may take one value in the query or in the body; a path's `name` and a body's are two values.
             if tool.places[name] == "query" and place == "body" and "optional" in slot:
@@ -110,26 +101,27 @@ def _tool(operation: _Operation, references: References, schemas: Schemas) -> To
     return tool
 
 
-def _parameters(operation: _Operation, references: References, schemas: Schemas) -> Iterator[tuple[str, str, Data]]:
-    nodes = {("path", slot_name(name)): Node({}, "") for name in re.findall(r"\{([^{}]+)\}", operation.path)}
+def _parameters(operation: _Operation, schemas: Schemas) -> Iterator[tuple[str, str, Data]]:
+    in_path = re.findall(r"\{([^{}]+)\}", operation.path)
+    nodes = {("path", slot_name(name)): operation.node.resolved({}) for name in in_path}
     for owner in (operation.item, operation.node):
-        for node in references.children(owner, "parameters"):
+        for node in owner.children("parameters"):
             nodes[one_line(node.data.get("in")), slot_name(node.data.get("name"))] = node
     for (place, name), node in nodes.items():
         is_reserved = place == "header" and name.lower() in _RESERVED_HEADERS
         if place in _WHOLE_PLACES:
-            yield from _fields(_WHOLE_PLACES[place], node, references, schemas)
+            yield from _fields(_WHOLE_PLACES[place], node, schemas)
         elif name and place in _PLACES and not is_reserved:
             # In Swagger 2.0 a parameter is its own schema.
-            schema = _schema(node, references) or node
+            schema = _schema(node) or node
             required, description = place == "path" or is_true(node.data.get("required")), node.data.get("description")
             yield _PLACES[place], name, schemas.input(schema, required=required, description=description)
-    yield from _fields("body", references.child(operation.node, "requestBody"), references, schemas)
+    yield from _fields("body", operation.node.child("requestBody"), schemas)
 
 
-def _fields(place: str, whole: Node, references: References, schemas: Schemas) -> Iterator[tuple[str, str, Data]]:
+def _fields(place: str, whole: Node, schemas: Schemas) -> Iterator[tuple[str, str, Data]]:
     """The inputs of a body, or of a query string that one schema describes."""
-    if (schema := _schema(whole, references)) is None:
+    if (schema := _schema(whole)) is None:
         return
     # Most files leave `required` off a body whose properties are required, so the properties decide.
     if not schemas.shape(schema).is_list and (slots := schemas.inputs(schema)):
@@ -139,31 +131,29 @@ def _fields(place: str, whole: Node, references: References, schemas: Schemas) -
         yield place, place, schemas.input(schema, required=required, description=description)
 
 
-def _schema(owner: Node, references: References) -> Node | None:
+def _schema(owner: Node) -> Node | None:
     """The schema of a parameter, a body or a response, in JSON where there is a choice."""
-    content = references.child(owner, "content")
+    content = owner.child("content")
     if not content.data:
-        return references.child(owner, "schema") if "schema" in owner.data else None
-    media = references.child(content, min(content.data, key=lambda each: "json" not in str(each)))
+        return owner.child("schema") if "schema" in owner.data else None
+    media = content.child(min(content.data, key=lambda each: "json" not in str(each)))
     if "itemSchema" in media.data and "schema" not in media.data:
-        return Node({"items": media.data["itemSchema"]}, media.base)
-    return references.child(media, "schema")
+        return media.resolved({"items": media.data["itemSchema"]})
+    return media.child("schema")
 
 
-def _add_results(
-    tool: Tool, operation: Node, references: References, schemas: Schemas, wanted: set[str], by_id: dict[str, str]
-) -> None:
-    responses = references.child(operation, "responses")
+def _add_results(tool: Tool, operation: Node, schemas: Schemas, wanted: set[str], by_id: dict[str, str]) -> None:
+    responses = operation.child("responses")
     codes = sorted(code for code in responses.data if str(code).startswith("2")) or {"default"} & responses.data.keys()
     for code in codes:
-        response = references.child(responses, code)
-        if (schema := _schema(response, references)) is not None and not tool.outputs:
+        response = responses.child(code)
+        if (schema := _schema(response)) is not None and not tool.outputs:
             tool.outputs = schemas.outputs(schema, wanted)
         elif code == "204" and tool.outputs is None:
             tool.outputs = {}
-        links = references.child(response, "links")
+        links = response.child("links")
         for name in links.data:
-            _add_link(tool, references.child(links, name).data, by_id)
+            _add_link(tool, links.child(name).data, by_id)
 
 
 def _add_link(tool: Tool, link: Data, by_id: dict[str, str]) -> None:

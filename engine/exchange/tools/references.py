@@ -1,6 +1,7 @@
 """Follows `$ref`, within a document and to the files in or below its folder. Nothing else is ever opened."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
@@ -24,39 +25,39 @@ class Node(NamedTuple):
 
     data: Data
     base: str
+    references: "References"
     names: tuple[str, ...] = ()
+
+    def child(self, key: str) -> "Node":
+        return self.resolved(self.data.get(key))
+
+    def children(self, key: str) -> list["Node"]:
+        return [self.resolved(each) for each in sequence(self.data.get(key))]
+
+    def resolved(self, value: object) -> "Node":
+        """What a value inside it stands for. It is empty where a reference cannot be followed, and a note says why."""
+        return self.references.follow(Node(mapping(value), self.base, self.references))
 
 
 class References:
-    def __init__(self, document: Data, file: Path | None = None) -> None:
+    def __init__(self, document: Data, notes: list[str], file: Path | None = None) -> None:
         """Without a `file`, only references within the document are followed."""
-        self._folder = file.parent.resolve() if file else None
-        self.root = Node(document, (self._folder / file.name).as_uri() if file and self._folder else _IN_MEMORY)
+        self._folder, self._notes = file.parent.resolve() if file else None, notes
+        self.root = Node(document, (self._folder / file.name).as_uri() if file and self._folder else _IN_MEMORY, self)
         self._registry: Registry[Any] = Registry().with_resource(self.root.base, Resource.opaque(document))
-        self._targets: dict[tuple[str, str], Node] = {}
-        self.notes: list[str] = []
+        self._target = cache(self._look_up)
 
-    def child(self, parent: Node, key: str) -> Node:
-        return self.resolved(parent.data.get(key), parent.base)
-
-    def children(self, parent: Node, key: str) -> list[Node]:
-        return [self.resolved(each, parent.base) for each in sequence(parent.data.get(key))]
-
-    def resolved(self, value: object, base: str) -> Node:
-        """What a value stands for. It is empty where a reference cannot be followed, and a note says why."""
-        node = Node(mapping(value), base)
+    def follow(self, node: Node) -> Node:
         for _ in range(_MAX_HOPS):
             if not isinstance(reference := node.data.get("$ref"), str):
                 return node
-            if (key := (node.base, reference)) not in self._targets:
-                self._targets[key] = self._target(*key)
-            target = self._targets[key]
+            target = self._target(node.base, reference)
             beside = {key: each for key, each in node.data.items() if key != "$ref"}
-            node = Node(target.data | beside if beside else target.data, target.base, node.names + target.names)
+            node = Node(target.data | beside if beside else target.data, target.base, self, node.names + target.names)
         self._note(str(reference), "it leads only to other references")
-        return Node({}, base)
+        return Node({}, node.base, self)
 
-    def _target(self, base: str, reference: str) -> Node:
+    def _look_up(self, base: str, reference: str) -> Node:
         try:
             address, pointer = urldefrag(urljoin(base, reference))
             if address not in self._registry:
@@ -68,11 +69,9 @@ class References:
             self._note(reference, "nothing is there")
         else:
             name = unquote(pointer).rpartition("/")[2] or Path(unquote(address)).stem
-            is_named = (
-                "/properties/" not in pointer and "/paths/" not in pointer and address + pointer != self.root.base
-            )
-            return Node(mapping(found), address, (one_line(name),) if is_named else ())
-        return Node({}, base)
+            is_inline = "/properties/" in pointer or "/paths/" in pointer or address + pointer == self.root.base
+            return Node(mapping(found), address, self, () if is_inline else (one_line(name),))
+        return Node({}, base, self)
 
     def _read(self, address: str) -> Any:
         parts = urlsplit(address)
@@ -91,5 +90,5 @@ class References:
         return read_data(path)
 
     def _note(self, reference: str, cause: str) -> None:
-        if (note := f"$ref `{one_line(reference)[:200]}` is not followed: {cause}") not in self.notes[-100:]:
-            self.notes.append(note)
+        if (note := f"$ref `{one_line(reference)[:200]}` is not followed: {cause}") not in self._notes[-100:]:
+            self._notes.append(note)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...repository import normal_name
 from .model import Data, is_true, mapping, one_line, prose, sequence
-from .references import Node, References
+from .references import Node
 
 MAX_INPUTS = 200
 
@@ -57,8 +57,7 @@ class Shape:
 
 
 class Schemas:
-    def __init__(self, references: References) -> None:
-        self._references = references
+    def __init__(self) -> None:
         # Each entry holds its schema, so that no other object can come to have its id.
         self._shapes: dict[object, tuple[Shape, Schema]] = {}
 
@@ -142,12 +141,12 @@ class Schemas:
             return _all_of(shapes) if schema.needs_all else _any_of(shapes)
         if id(schema.data) in above:
             return Shape()
-        references, names, above = self._references, names + schema.names, (*above, id(schema.data))
+        names, above = names + schema.names, (*above, id(schema.data))
         shapes = [self._own(schema, names)]
         if shapes[0].is_list:
-            shapes.append(self._read(references.child(schema, "items"), (), above, visits))
+            shapes.append(self._read(schema.child("items"), (), above, visits))
         for key in ("allOf", "oneOf", "anyOf"):
-            parts = [each for each in references.children(schema, key) if each.data.get("type") != "null"]
+            parts = [each for each in schema.children(key) if each.data.get("type") != "null"]
             if parts:
                 shapes.append(self._read(Combined(tuple(parts), key == "allOf"), names, above, visits))
         return _all_of(shapes)
@@ -161,7 +160,7 @@ class Schemas:
         is_closed = bool(values) and len(values) <= _MAX_CHOICES and None not in choices
         written = list(mapping(data.get("properties")).items())[:_MAX_PROPERTIES]
         properties: dict[str, Schema] = {
-            slot_name(name): self._references.resolved(value, node.base) for name, value in written if slot_name(name)
+            slot_name(name): node.resolved(each) for name, each in written if slot_name(name)
         }
         return Shape(
             json="object" if "properties" in data else next((each for each in kinds if each in _JSON_TYPES), None),

@@ -47,7 +47,8 @@ def skill_name(source: str, tool: Tool, taken: Container[str]) -> str:
 
 def skill_data(source: str, tool: Tool, names: Mapping[str, str]) -> Data:
     """A skill's front matter, body and contract. `names` gives the skill of each operation."""
-    paragraphs = [prose(each, _MAX_PARAGRAPH_LENGTH) for each in re.split(r"\n\s*\n", tool.description.strip())]
+    written = re.split(r"\n\s*\n", tool.description.strip()) if isinstance(tool.description, str) else []
+    paragraphs = [prose(each, _MAX_PARAGRAPH_LENGTH) for each in written]
     paragraphs = [each.lstrip("#~ ") for each in paragraphs if each.strip("#~ ")][:_MAX_PARAGRAPHS]
     opening = paragraphs[0] if paragraphs else ""
     summary = "" if tool.summary.lower().rstrip(".") in opening.lower() else f"{tool.summary.rstrip('.')}. "
