@@ -13,8 +13,7 @@ from skilllog.dsl import BadInput
 from ..repository import Edge
 from ..search import MULTILINGUAL_MODEL, Index, Match, PastRequest, UsageHistory, is_foreign, request_parts
 from ..workspace import Session
-from .bundle import BundleBuilder, Bundled, LeftOut
-from .request import Request
+from .bundle import BundleBuilder, Bundled, LeftOut, Request
 
 # Whether anything fits is judged on this many matches. Asking for more gives a broad bundle, which has them all.
 _JUDGED = 5

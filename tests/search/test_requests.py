@@ -5,7 +5,7 @@ import pytest
 
 from skilllog import Library
 from skilllog.engine.repository.model import Field
-from skilllog.engine.search import Index, calibration, is_foreign, matching, measure_traits
+from skilllog.engine.search import Index, is_foreign, matching, measure_traits, models
 from skilllog.engine.search.texts import purpose
 
 
@@ -57,7 +57,7 @@ def test_only_a_multilingual_model_spares_the_warning(make_library, toy, monkeyp
     assert "reads only English" in Library.open(root, model="toy").search(request).notice
     assert "does not look English" in Library.open(root, model="none").search(request).notice
     assert Library.open(root, model="toy").search("draw a chart").notice is None
-    english, embed = {foreign: text for _, text, foreign in calibration._PROBES}, toy.embed
+    english, embed = {foreign: text for _, text, foreign in models._PROBES}, toy.embed
     toy.key, toy.embed = "translating", lambda texts: embed([english.get(text, text) for text in texts])
     assert Library.open(root, model="toy").search(request).notice is None
 
