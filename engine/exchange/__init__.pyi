@@ -1,7 +1,7 @@
 from .data_files import YAML_SUFFIXES as YAML_SUFFIXES, read_data as read_data
 from .diagrams import Diagram as Diagram
 from .facts import as_facts as as_facts
-from .page import as_html as as_html
+from .page.writing import as_html as as_html
 from .skillgraph import as_skillgraph as as_skillgraph, skillgraph_entries as skillgraph_entries
 from .skillops import (
     as_skillops as as_skillops,

@@ -12,8 +12,7 @@ from ..graph import is_copy
 from ..repository import Document, Edge, Layout, Part, bundled_files, excerpt
 from ..workspace import Session
 from .grouping import grouped
-from .library_map import LibraryMap
-from .model import MENTIONS, SHIPS, EdgeBasis, MapEdge
+from .library_map import MENTIONS, SHIPS, EdgeBasis, LibraryMap, MapEdge
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _MAX_SENTENCE_LENGTH = 240

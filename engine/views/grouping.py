@@ -9,8 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain
 
 from ..repository import Part
-from .library_map import LibraryMap
-from .model import MapGroup
+from .library_map import LibraryMap, MapGroup
 
 _MAX_UNDIVIDED_AT_TOP, _MAX_UNDIVIDED = 10, 45
 _MAX_GROUPS = 40
