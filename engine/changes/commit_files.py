@@ -8,8 +8,7 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 
-from ..files.checkout import run_git
-from ..files.git import EXECUTABLE, LINK, SUBMODULE, Checkout, TreeEntry
+from ..files.git import EXECUTABLE, LINK, SUBMODULE, Checkout, TreeEntry, run_git
 from ..log import DEFAULT_LOG
 from ..repository import MAX_FILE_BYTES, SKIPPED_FOLDERS, below, folder_of
 

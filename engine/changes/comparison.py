@@ -14,9 +14,8 @@ from tempfile import TemporaryDirectory, mkdtemp
 from skilllog.dsl import BadInput, Invariant
 
 from .. import check as checks, log as logs
-from ..files.checkout import top_of
 from ..files.forking import side_by_side
-from ..files.git import Checkout
+from ..files.git import Checkout, top_of
 from ..files.staging import cleaning_up_on_sigterm
 from ..repository import real_path
 from ..workspace import Project, Session, Snapshot

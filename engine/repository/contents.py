@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..files.cache import cached_map
-from ..files.checkout import author_names, exclude_files, run_git, top_level, tracked_files
+from ..files.git import author_names, exclude_files, run_git, top_level, tracked_files
 from .files import File, read_bytes, read_text
 from .model import Problem, ProblemKind, Report
 from .paths import real_path

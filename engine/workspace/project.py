@@ -12,7 +12,7 @@ from pathlib import Path
 from skilllog.dsl import BadInput, Value
 
 from ..datalog import Limits
-from ..files.checkout import folders_above, top_level
+from ..files.git import folders_above, top_level
 from ..log import DEFAULT_LOG
 from ..repository import SKIPPED_FOLDERS
 from .config import Config, config_at, config_file, read_config

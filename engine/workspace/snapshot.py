@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from .. import repository
-from ..files.checkout import run_git
+from ..files.git import run_git
 from ..repository import Inventory, discover, lineage
 from ..repository.model import Excluded
 from .config import Config

@@ -6,7 +6,7 @@ from skilllog import Library
 from skilllog.tui.interpreter import (
     Vocabulary,
     complete,
-    highlights,
+    highlighted,
     is_complete,
     read_statements,
     split,
@@ -91,7 +91,7 @@ def test_prose_is_not_completed(vocabulary):
 
 def test_highlighting():
     line = 'p(X) if not input("if") # if'
-    found = [(line[start:end], style) for start, end, style in highlights(line)]
+    found = [(line[start:end], style) for start, end, style in highlighted(line).spans]
     keyword = "bold magenta"
     assert found == [("X", "cyan"), ("if", keyword), ("not", keyword), ('"if"', "green"), ("# if", "italic")]
 

@@ -82,8 +82,7 @@ class SkilllogApp(App[str]):
     def state(self) -> State:
         from ..interpreter import Interpreter
         from ..work import JobQueue
-        from .jobs import Jobs
-        from .state import State
+        from .state import Jobs, State
 
         interpreter = Interpreter(self._library() if callable(self._library) else self._library, max_rows=_MAX_ROWS)
         return State(interpreter, Jobs(self, JobQueue(interpreter.scratchpad.interrupt)), self._update)

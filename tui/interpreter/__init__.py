@@ -6,7 +6,6 @@ from .starters import starter_lines as starter_lines, starter_queries as starter
 from .statements import (
     Statement as Statement,
     highlighted as highlighted,
-    highlights as highlights,
     is_complete as is_complete,
     read_statements as read_statements,
     split as split,

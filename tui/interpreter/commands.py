@@ -59,10 +59,7 @@ def list_relations(
         ]
     if not found:
         raise BadInput(f"no definition speaks of `{word}`")
-    rows = [
-        (f"{each.name}({', '.join(column.name for column in each.columns)})".removesuffix("()"), each.kind, each.doc)
-        for each in found
-    ]
+    rows = [(heading(each).removesuffix("()"), each.kind, each.doc) for each in found]
     note = f"{len(found)} of {len(everything)}" + ("" if word else "; `list all` has the rest")
     return Reply(data=found, lines=columns(("name", "kind", "meaning"), rows, context.width), note=note)
 
@@ -185,6 +182,11 @@ def show_help(
     return Reply(
         lines=[*lines, *(line((f"  {each.arg.spelling:<{width}}  ", "magenta"), each.arg.help) for each in syntax.own)]
     )
+
+
+def heading(definition: operations.Definition) -> str:
+    names = ", ".join(column.name for column in definition.columns)
+    return definition.name if definition.value is not None else f"{definition.name}({names})"
 
 
 def prominence(definition: operations.Definition) -> int:

@@ -17,7 +17,7 @@ from skilllog.engine.repository import EDGE_TYPES, Part
 from skilllog.engine.views import short_names
 from skilllog.operations import PART_COLUMNS, Definition
 
-from .commands import COMMANDS, prominence
+from .commands import COMMANDS, heading, prominence
 from .statements import command_in
 from .tokens import CONNECTIVES, OPENERS, Token, code_of, depth_change, tokens_of
 
@@ -88,16 +88,11 @@ def _matching(word: str, candidates: Iterable[Candidate]) -> list[Candidate]:
 def _names(after: str, vocabulary: Vocabulary) -> list[Candidate]:
     bracket = "" if after.startswith("(") else "("
     defined = [
-        Candidate(each.name + ("" if each.value is not None else bracket), _heading(each), each.doc)
+        Candidate(each.name + ("" if each.value is not None else bracket), heading(each), each.doc)
         for each in vocabulary.definitions
     ]
     functions = [Candidate(name + bracket, name, "function") for name in FUNCTION_NAMES]
     return [*defined, *functions, *(Candidate(f"{w} ", w, "keyword") for w in (*CONNECTIVES, *OPENERS, *SEVERITIES))]
-
-
-def _heading(definition: Definition) -> str:
-    columns = ", ".join(column.name for column in definition.columns)
-    return definition.name if definition.value is not None else f"{definition.name}({columns})"
 
 
 def _texts(tokens: list[Token], after: str, vocabulary: Vocabulary) -> list[Candidate]:

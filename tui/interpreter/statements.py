@@ -148,22 +148,16 @@ def _comment_above(text: str, start: int, first: Token) -> str:
     return found[0] if found else ""
 
 
-def highlights(line: str, *, commands: bool = True) -> Iterator[tuple[int, int, str]]:
-    """The start, end and style of each coloured part of a line. No token spans two lines."""
-    start = 0
+def highlighted(line: str, *, commands: bool = True) -> Text:
+    """A line with its parts coloured. No token spans two lines."""
+    text, start = Text(printable(line, keep="\t")), 0
     if commands and not line[:1].isspace() and (command := command_in(line)):
         start = line.index(command[0]) + len(command[0])
-        yield 0, start, _KEYWORD
+        text.stylize(_KEYWORD, 0, start)
         if command[0] != "why":
-            return
+            return text
     for token in tokens_of(line):
         is_keyword = token.text in _KEYWORDS and (token.text in CONNECTIVES or not line.startswith("(", token.end))
         if token.start >= start and (style := _KEYWORD if is_keyword else _STYLES.get(token.kind)):
-            yield token.start, token.end, style
-
-
-def highlighted(line: str, *, commands: bool = True) -> Text:
-    text = Text(printable(line, keep="\t"))
-    for start, end, style in highlights(line, commands=commands):
-        text.stylize(style, start, end)
+            text.stylize(style, token.start, token.end)
     return text

@@ -15,7 +15,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
-from ..interpreter import Vocabulary, complete, highlights, is_complete
+from ..interpreter import Vocabulary, complete, highlighted, is_complete
 
 PROMPT = "skilllog> "
 INDENT = "    "
@@ -70,8 +70,8 @@ class _Colours(Lexer):
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
         def fragments(number: int) -> StyleAndTextTuples:
             line, position, parts = document.lines[number], 0, StyleAndTextTuples()
-            for start, end, style in highlights(line):
-                words = (word if word in ("bold", "italic") else f"ansi{word}" for word in style.split())
+            for start, end, style in highlighted(line).spans:
+                words = (word if word in ("bold", "italic") else f"ansi{word}" for word in str(style).split())
                 parts += [("", line[position:start]), (" ".join(words), line[start:end])]
                 position = end
             return [*parts, ("", line[position:])]

@@ -17,9 +17,8 @@ from ..dialogs.dialog import TypesDialog
 from ..state import State
 from ..widgets.lines import Rows, TextPane, breadcrumb
 from ..widgets.neighbourhood import LINK_TYPES, Neighbourhood
-from ..widgets.part_facts import part_facts
+from ..widgets.part_details import PartText, part_facts
 from ..widgets.part_list import PartList
-from ..widgets.part_text import PartText
 from .view import View
 
 # With more edges than this on one side, a part is no better to start from.

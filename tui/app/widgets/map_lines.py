@@ -13,7 +13,7 @@ from skilllog.engine import changes
 from skilllog.engine.views import LibraryMap, MapGroup, shortened
 from skilllog.render import SEVERITY_STYLES, first_of, line, link_lines, wrap
 
-from .part_facts import findings_lines
+from .part_details import findings_lines
 
 # A group, or a part's id.
 Item = MapGroup | str
