@@ -13,7 +13,7 @@ from skilllog import Library
 from skilllog.tui.app import SkilllogApp
 
 DOCS = Path(__file__).parent
-SIZE = (124, 24)
+SIZE = (124, 30)
 
 
 async def settle(pilot: Pilot[str], app: SkilllogApp) -> None:
