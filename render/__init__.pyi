@@ -52,6 +52,7 @@ from .rules import (
     definition_lines as definition_lines,
     in_reading_order as in_reading_order,
     proof_lines as proof_lines,
+    step_label as step_label,
     test_lines as test_lines,
     test_summary as test_summary,
 )

@@ -162,7 +162,7 @@ async def test_markup_and_escapes_in_a_skill_show_as_text(use_app, make_library)
         await user.enter("description(S, D)")
         assert f"{name}␛[2J  [/oops] ␛]0;t␇" in user.screen
         await user.press("w")
-        assert "[/oops]" in user.pane("TextPane") and "\x1b" not in user.screen
+        assert "[/oops]" in user.pane("Tree") and "\x1b" not in user.screen
 
 
 async def test_the_name_under_the_mouse_is_underlined(use_app, make_library):

@@ -16,7 +16,7 @@ async def test_a_query_from_completion_to_proof_to_skill(use_app, example):
 
         await user.press("down", "down", "w")
         assert '✓ needs("write-report", "fetch-page")' in user.lines[1]
-        assert re.search(r'│ {3,}✓ depends_on\("write-report", "extract-tables"\)', user.screen)
+        assert re.search(r'[├└] ▼ ✓ depends_on\("write-report", "extract-tables"\)', user.screen)
         await user.press("escape", "enter")
         assert "> fetch-page" in user.lines[1]
 

@@ -10,10 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Input, SelectionList, Static
+from textual.widgets import Input, SelectionList, Static, Tree
 
 from skilllog.engine.datalog import Step
-from skilllog.render import EDGE_STYLES, line, proof_lines
+from skilllog.render import EDGE_STYLES, line, step_label
 
 from ..widgets.lines import Rows, TextPane
 
@@ -50,9 +50,25 @@ class TextDialog(Dialog[None]):
         super().__init__(heading, "↑ ↓ scroll", TextPane(lines))
 
 
-def proof_dialog(proof: Step, hints: Iterable[str | None] = ()) -> TextDialog:
-    lines = [*(line((hint, "yellow")) for hint in hints if hint), *proof_lines(proof)]
-    return TextDialog("Why it holds" if proof.holds else "Why it does not hold", lines)
+class ProofDialog(Dialog[None]):
+    """A proof as a tree that folds. The step at the cursor is shown in full, since a deep one runs off the edge."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("w,q", "dismiss")]
+
+    def __init__(self, proof: Step, hints: Iterable[str | None] = ()) -> None:
+        tree = Tree[Step](step_label(proof), proof)
+        tree.guide_depth = 2
+        waiting = [(tree.root.expand(), proof)]
+        for node, step in waiting:
+            for below in step.because:
+                branch = node.add(step_label(below), below, expand=True, allow_expand=bool(below.because))
+                waiting.append((branch, below))
+        self._step, self._hints = TextPane(id="step"), [line((hint, "yellow")) for hint in hints if hint]
+        super().__init__("Why it holds" if proof.holds else "Why it does not hold", "enter folds", tree, self._step)
+
+    def on_tree_node_highlighted(self, event: Tree.NodeHighlighted[Step]) -> None:
+        if event.node.data:
+            self._step.show([*self._hints, step_label(event.node.data)])
 
 
 class AskDialog(Dialog[str]):

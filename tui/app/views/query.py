@@ -14,7 +14,7 @@ from skilllog.engine.datalog import Step
 from skilllog.render import line, paragraph, table_lines
 
 from ...interpreter import split, starter_lines, starter_queries, with_values
-from ..dialogs.dialog import proof_dialog
+from ..dialogs.dialog import ProofDialog
 from ..dialogs.graphs import table_dialog
 from ..state import State
 from ..widgets.editor import Editor
@@ -115,7 +115,7 @@ class QueryView(View):
             if not any(reply.error or reply.table for reply in replies):
                 self._editor.set_text("")
         if isinstance(last.data, Step):
-            self.app.push_screen(proof_dialog(last.data, last.warnings))
+            self.app.push_screen(ProofDialog(last.data, last.warnings))
         self.state.refresh()
         if self.state.interpreter.is_over:
             self.state.interpreter.is_over = False

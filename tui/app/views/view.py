@@ -15,7 +15,7 @@ from skilllog.engine.repository import Part
 from skilllog.engine.views import LibraryMap
 from skilllog.render import Lines, line
 
-from ..dialogs.dialog import Answer, Dialog, proof_dialog
+from ..dialogs.dialog import Answer, Dialog, ProofDialog
 from ..external_editor import open_file
 from ..state import ShownLibrary, State
 from ..widgets.lines import Item, Rows, TextPane
@@ -109,7 +109,7 @@ class View(Vertical):
 
     def prove(self, fact: str) -> None:
         work = partial(self.proof_of, fact)
-        self.state.jobs.start("Proving", work, lambda proof: self.app.push_screen(proof_dialog(proof)))
+        self.state.jobs.start("Proving", work, lambda proof: self.app.push_screen(ProofDialog(proof)))
 
     def proof_of(self, fact: str) -> Step:
         return self.state.library.why(fact)
