@@ -204,9 +204,7 @@ def _ask(client: llm.Client, asked: Sequence[Question]) -> dict[str, str]:
         return {}
 
 
-def _model_choices(asked: Mapping[str, Question], reply: object) -> dict[str, str]:
-    if not isinstance(reply, dict):
-        raise ValueError("it is no JSON object")
+def _model_choices(asked: Mapping[str, Question], reply: dict[str, str]) -> dict[str, str]:
     for id_, answer in reply.items():
         if id_ not in asked or answer not in asked[id_].choices:
             raise ValueError(f"{id_} is no question's id, or its answer is none of its choices")

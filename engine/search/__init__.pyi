@@ -5,7 +5,7 @@ from .embedder import (
     ModelUnavailable as ModelUnavailable,
     Progress as Progress,
 )
-from .index import Index as Index, Match as Match
+from .index import Index as Index, Match as Match, Relevance as Relevance
 from .learning import PastRequest as PastRequest, UsageHistory as UsageHistory
 from .matching import Matching as Matching
 from .models import ModelTraits as ModelTraits, measure_traits as measure_traits, open_embedder as open_embedder

@@ -8,6 +8,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -50,6 +51,13 @@ class Match:
     score: float
     fit: float = 0.0
     description: str | None = None
+
+
+class Relevance(NamedTuple):
+    """A skill's scores. `bm25` only nears 1, so a poor best match shows as poor. With no model, `cosine` is None."""
+
+    bm25: float
+    cosine: float | None
 
 
 class Index:
@@ -135,8 +143,8 @@ class Index:
         nearness += self.vectors @ self._vector_of(text)[0] if self._vector_of else 0
         return dict(zip(self._rows, standard_scores(nearness).tolist(), strict=True))
 
-    def fits(self, texts: Sequence[str], k: int) -> list[dict[str, tuple[float, float | None]]]:
-        """The `k` best skills for each text, with their words' score and cosine, on scales that hold across texts."""
+    def fits(self, texts: Sequence[str], k: int) -> list[dict[str, Relevance]]:
+        """The `k` best skills for each text, on scales that hold across texts."""
         if not (self.skills and texts):
             return [{} for _ in texts]
         cosines, found = (self.vectors @ self.embedder.embed(texts).T).T if self.embedder else None, []
@@ -146,7 +154,7 @@ class Index:
             words = bm25 / (bm25 + math.log(len(self.skills) + 1))
             rows = best_rows(words if cosines is None else words + cosines[number], k)
             meanings = [None] * len(words) if cosines is None else cosines[number].tolist()
-            found.append({self.skills[row].id: (float(words[row]), meanings[row]) for row in rows})
+            found.append({self.skills[row].id: Relevance(float(words[row]), meanings[row]) for row in rows})
         return found
 
     def _by_words(self, query: dict[str, float]) -> Floats:

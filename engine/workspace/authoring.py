@@ -13,8 +13,6 @@ from ..files.text_files import as_saved, read_file, read_text, replace_file, wri
 from .config import PACKS_FOLDER
 from .rule_files import MAX_RULE_MEBIBYTES, RULE_SUFFIXES
 
-_BYTE_ORDER_MARK = "\ufeff"
-
 
 def write_starter(folder: Path) -> list[Path]:
     starters = sorted(file for file in STARTER.iterdir() if file.is_file())
@@ -34,14 +32,12 @@ def add_to_config(config: Path, rule_file: str) -> bool:
     if config.is_symlink():
         return False
     try:
-        saved = config.read_bytes().decode() if config.exists() else ""
-        text = saved.removeprefix(_BYTE_ORDER_MARK)
-        if "rules" in tomllib.loads(text):
+        saved = config.read_bytes() if config.exists() else b""
+        if "rules" in tomllib.loads(text := saved.decode("utf-8-sig").replace("\r\n", "\n")):
             return False
     except (OSError, ValueError):
         return False
-    entry = f"rules = [{json.dumps(rule_file, ensure_ascii=False)}]" + ("\r\n" if "\r\n" in text else "\n")
-    replace_file(config, (saved.removesuffix(text) + entry + text).encode())
+    replace_file(config, as_saved(f"rules = [{json.dumps(rule_file, ensure_ascii=False)}]\n{text}", saved))
     return True
 
 

@@ -1,11 +1,9 @@
 """Connects a program's inputs to what fills them."""
 
 from collections.abc import Collection
-from functools import cached_property
 
 from skilllog.dsl import Location, Pattern, Program, Relation, Row
 
-from ..datalog import RowSet
 from ..facts import BulkInput, Input, Inputs, KeyedInput, Origin, ParamInput, unread_files
 from ..repository import join
 from .project import Project
@@ -58,20 +56,12 @@ class ProgramFacts:
         return found.given(self._params[found.param].value) if isinstance(found, ParamInput) else found
 
 
-class _Table:
-    def __init__(self, file: TableFile) -> None:
-        self._name, self._rows = file
+class _Table(BulkInput):
+    """A user's table. Its rows stay in their columns, which a back end loads faster."""
 
-    @cached_property
-    def _index(self) -> RowSet:
-        return RowSet(self._rows.lines)
+    def __init__(self, file: TableFile) -> None:
+        super().__init__(lambda: ((row, Location(file.name, line)) for row, line in file.rows.lines.items()))
+        self._file = file
 
     def rows(self) -> Collection[Row]:
-        return self._rows
-
-    def matching(self, pattern: Pattern) -> Collection[Row]:
-        return self._index.matching(pattern)
-
-    def origin(self, row: Row) -> Origin | None:
-        line = self._rows.lines.get(row)
-        return Location(self._name, line) if line else None
+        return self._file.rows

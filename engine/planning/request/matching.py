@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from skilllog.dsl import Row
 
+from ... import search
 from ..model import Gap, NoPlan
 from ..terms import name_words
 from .literals import without
@@ -20,7 +21,7 @@ _JOINT = re.compile(r"[\W_](?:and|then)[\W_]", re.IGNORECASE)
 # A step that is written as `GET /pets`, `list_pets` or `listPets` names a skill, and is not matched by its words.
 _NAME = re.compile(r"[A-Z]+ /\S*|\w+(?:[-_.:/]\w+)+|[a-z]+[A-Z]\w*")
 
-Fits = Mapping[str, tuple[float, float | None]]  # by words and by meaning
+Fits = Mapping[str, "search.Relevance"]
 
 
 class Matcher:
