@@ -1,4 +1,3 @@
-from .bundles import NOT_BUNDLED as NOT_BUNDLED, bundled_files as bundled_files, content_of as content_of
 from .contents import Contents as Contents
 from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, Inventory as Inventory, discover as discover
 from .edges import edge_type_of as edge_type_of, read_edges as read_edges
@@ -47,9 +46,11 @@ from .roles import (
 )
 from .secrecy import withhold as withhold
 from .similarity import drift as drift, find_similar as find_similar, jaccard as jaccard, shingles as shingles
-from .terms import normal_form as normal_form, normal_name as normal_name
 from .tree import NO_SUCH_FILE as NO_SUCH_FILE, FileTree as FileTree
 from .versions import (
+    NOT_BUNDLED as NOT_BUNDLED,
+    bundled_files as bundled_files,
+    content_of as content_of,
     contract_data as contract_data,
     contract_text as contract_text,
     parse_contract as parse_contract,
@@ -63,6 +64,8 @@ from .words import (
     distinct_words as distinct_words,
     distinguishing_words as distinguishing_words,
     excerpt as excerpt,
+    normal_form as normal_form,
+    normal_name as normal_name,
     single_spaced as single_spaced,
     trigger_words as trigger_words,
     word_count as word_count,

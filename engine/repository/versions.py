@@ -1,17 +1,22 @@
-"""A skill's text and contract as plain data, which is how the log keeps them."""
+"""What a version of a skill consists of: its text and contract as the log keeps them, and its bundled files."""
 
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
-from hashlib import blake2b
+from hashlib import blake2b, file_digest
+from pathlib import Path
 from typing import Any
 
+from .discovery import SKIPPED_FOLDERS
+from .folders import list_folder
 from .model import ANY_FORMAT, CONTRACT_NAME, Contract, Skill, Slot, SlotDetail
 from .words import single_spaced
 
 ContractData = dict[str, Any]
 
 _LISTS = ("params", "requires", "adds", "removes", "validators", "failure_modes", "wants")
+NOT_BUNDLED = SKIPPED_FOLDERS | {".skilllog", ".venv", ".DS_Store"}
 
 
 def version_of(skill: Skill) -> str:
@@ -77,3 +82,32 @@ def with_contract(skill: Skill, data: Mapping[str, Any] | None) -> Skill:
     if data is None:
         return replace(skill, contract=None)
     return replace(skill, contract=parse_contract(contract_text(data), skill.contract_file)[0])
+
+
+def bundled_files(skill: Skill, skill_folders: Container[tuple[Path, str]]) -> Iterator[str]:
+    """A skill's bundled files, as paths from its folder. A link counts as a file; a nested skill keeps its own."""
+    prefix = "" if skill.path == "." else f"{skill.path}/"
+    own = {skill.file, skill.contract and skill.contract.file}
+    waiting = [""]
+    for inner in waiting:
+        for name, is_folder in list_folder(f"{skill.root}/{prefix}{inner}").items():
+            path = f"{prefix}{inner}{name}"
+            if name in NOT_BUNDLED or path in own or (skill.root, path) in skill_folders:
+                continue
+            if is_folder:
+                waiting.append(f"{inner}{name}/")
+            else:
+                yield f"{inner}{name}"
+
+
+def content_of(file: Path) -> bytes:
+    """A digest of a file's content. A link is not followed, and what cannot be read equals nothing else."""
+    try:
+        if file.is_symlink():
+            return os.fsencode(file.readlink())
+        if file.is_file():
+            with file.open("rb") as opened:
+                return file_digest(opened, "blake2b").digest()
+    except OSError:
+        pass
+    return os.fsencode(file)

@@ -1,7 +1,8 @@
-"""Splits bodies and descriptions into words, and cuts them for quoting."""
+"""Splits bodies, descriptions and the names in an API into words, and cuts texts for quoting."""
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .model import Skill
 
@@ -22,6 +23,12 @@ _FILLER = frozenset(
 )
 # A longer run without a space is an address, or a script that has no spaces, and is cut where the limit falls.
 _MAX_WORD_LENGTH = 40
+_NAME = re.compile(r"[\w-]+")
+_WORD_OF_NAME = re.compile(r"[A-Z]{2,}+s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
+_IRREGULAR = {"people": "person", "children": "child", "indices": "index", "caches": "cache", "statuses": "status"}
+_IRREGULAR |= {f"{word}s": word for word in ("movie", "cookie", "uri", "api", "sku", "menu", "wiki", "emoji")}
+_IRREGULAR |= {"aliases": "alias"} | {word: word for word in ("series", "species", "news", "alias")}
+_ENDINGS = re.compile(r"(?<=..)(ies)$|(?<=ss|ch|sh)es$|(?<=x)es$|(?<=.[^sui])s$")
 
 
 def batches(text: str) -> Iterator[str]:
@@ -84,3 +91,18 @@ def excerpt(text: str, start: int, end: int) -> str:
 
 def _is_one_word(left: str, right: str) -> bool:
     return bool(left[-1:].strip() and right[:1].strip())
+
+
+@lru_cache(maxsize=2**16)
+def normal_name(name: str) -> str:
+    """A name's words, each singular and in lower case, with `_` between: `movieIDs` and `movie-id` give one."""
+    return "_".join(_singular(word.lower()) for word in _WORD_OF_NAME.findall(name))
+
+
+def normal_form(text: str) -> str:
+    """The text with each name in it as `normal_name` gives it."""
+    return _NAME.sub(lambda name: normal_name(name[0]), text)
+
+
+def _singular(word: str) -> str:
+    return _IRREGULAR.get(word) or _ENDINGS.sub(lambda ending: "y" if ending[1] else "", word)
