@@ -88,6 +88,24 @@ class CatalogueFacts(FactSource):
                     yield self._at(document, later.line, number, later.title, earlier.title, *counts)
 
     def stated_count(self) -> SourcedRows:
+        return self._counts
+
+    def plugin_holds(self) -> SourcedRows:
+        # A marketplace may list hundreds of plugins that all have the repository for their folder.
+        counted, plugins = {scope for (*_, scope, _), _ in self._counts}, defaultdict(list)
+        for name, folder in self._plugin_folders.items():
+            if f"plugin/{name}" in counted:
+                plugins[folder].append(f"plugin/{name}")
+        for part in self._layout.parts.values() if plugins else ():
+            around = (plugin for folder in lineage(part.file) for plugin in plugins.get(folder, ()))
+            place = self._graph.location(part, part.line)
+            yield from (((plugin, part.id), place) for plugin in around)
+
+    @cached_property
+    def _counts(self) -> SourcedRows:
+        return list(self._all_counts())
+
+    def _all_counts(self) -> SourcedRows:
         for document in self._documents:
             yield from self._counts_in_text(document)
         for components in self._layout.components.values():
@@ -96,15 +114,6 @@ class CatalogueFacts(FactSource):
                     yield from self._counts_in_manifest(components.documents[plugin.manifest], plugin)
         for document, lists in self._lists:
             yield from self._counts_in_columns(document, [entry for entries in lists for entry in entries])
-
-    def plugin_holds(self) -> SourcedRows:
-        plugins = defaultdict(list)
-        for name, folder in self._plugin_folders.items():
-            plugins[folder].append(f"plugin/{name}")
-        for part in self._layout.parts.values():
-            around = (plugin for folder in lineage(part.file) for plugin in plugins.get(folder, ()))
-            place = self._graph.location(part, part.line)
-            yield from (((plugin, part.id), place) for plugin in around)
 
     def _counts_in_text(self, document: Document) -> SourcedRows:
         scope, is_front_page = self._scope_of(document), self._is_front_page(document)

@@ -1,6 +1,7 @@
 """The facts on a repository's documents and parts: what each is, what repeats another, and what manifests list."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from skilllog.dsl import Location
 
@@ -52,9 +53,13 @@ class PartFacts(FactSource):
                     yield of_file(self._file(each.tree, path), self._file(each.tree, original), why)
 
     def copy_similarity(self) -> SourcedRows:
+        drift = cache(repository.drift)  # the copies for several clients are mostly alike
         for copy, original in self._mirrors():
-            if copy.body and original.body:
-                similarity, line = (1.0, 1) if copy.body == original.body else repository.drift(copy, original)
+            if copy.body and copy.body == original.body:
+                yield of_file(self._file_of(copy), 1.0, 1.0)
+            elif copy.body and original.body:
+                similarity, offset = drift(copy.body, original.body)
+                line = copy.body_line + offset
                 yield of_file(self._file_of(copy), similarity, float(line), line=line)
 
     def copy_lacks(self) -> SourcedRows:

@@ -97,9 +97,8 @@ class PortabilityFacts(FactSource):
 
     def _paths(self, patterns: dict[str, str]) -> Iterator[_Path]:
         for document, text in self._texts:
-            for match in (
-                match for held, each in patterns.items() if held in text for match in re.finditer(each, text)
-            ):
+            likely = [pattern for held, pattern in patterns.items() if held in text]
+            for match in (each for pattern in likely for each in re.finditer(pattern, text)):
                 line = document.body_line + text.count("\n", 0, match.start())
                 start = text[match.start() - (match[0][0] == ":") : match.start("rest")]  # with a drive's letter
                 yield _Path(document, line, start, match["rest"].rstrip("."), match)

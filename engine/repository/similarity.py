@@ -11,7 +11,6 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 from zlib import crc32
 
-from .model import Document
 from .words import batches
 
 Shingles = frozenset[int]
@@ -108,15 +107,13 @@ def _sketch(text: str, run: int) -> Shingles:
     return frozenset(sorted(set(map(crc32, long_enough)))[:_SKETCH_SIZE])
 
 
-def drift(copy: Document, original: Document) -> tuple[float, int]:
-    """How alike two bodies are, and the copy's first line that differs. Only spacing leaves them wholly alike."""
-    lines = [
-        (number, line.split()) for number, line in enumerate(copy.body.split("\n"), copy.body_line) if line.strip()
-    ]
-    others = filter(None, map(str.split, original.body.split("\n")))
-    last = lines[-1][0] if lines else copy.body_line
+def drift(copy: str, original: str) -> tuple[float, int]:
+    """How alike two bodies are, and the copy's first line that differs, from 0. Spacing makes no difference."""
+    lines = [(number, line.split()) for number, line in enumerate(copy.split("\n")) if line.strip()]
+    others = filter(None, map(str.split, original.split("\n")))
+    last = lines[-1][0] if lines else 0
     for own, other in zip_longest(lines, others):
         if not own or own[1] != other:
-            share = jaccard(shingles(copy.body, _MIRROR_RUN), shingles(original.body, _MIRROR_RUN))
+            share = jaccard(shingles(copy, _MIRROR_RUN), shingles(original, _MIRROR_RUN))
             return min(round(share, 4), 0.9999), own[0] if own else last
     return 1.0, last

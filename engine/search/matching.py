@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent import futures
+from contextlib import suppress
 from functools import partial
 
 from .. import search  # lazily, since a check has no use for the index or for numpy
@@ -34,14 +34,18 @@ class BackgroundIndex:
     """Builds an index in another thread, so that a server need not keep its client waiting for vectors."""
 
     def __init__(self, build: Callable[[Progress], search.Index]) -> None:
+        from concurrent.futures import Future  # it brings in logging, which no check needs
+
         self.status = "starting"
-        self._future: futures.Future[search.Index] = futures.Future()
+        self._future = Future["search.Index"]()
         self._deadline = time.monotonic() + PATIENCE_SECONDS
         # No daemon, since onnxruntime can abort a process that ends under it. `_report` stops the thread instead.
         threading.Thread(target=self._run, args=(build,), name="skilllog-vectors").start()
 
     def is_ready(self) -> bool:
-        return bool(futures.wait([self._future], max(self._deadline - time.monotonic(), 0)).done)
+        with suppress(TimeoutError):
+            self._future.exception(max(self._deadline - time.monotonic(), 0))
+        return self._future.done()
 
     def result(self) -> search.Index:
         """Waits for the index, and raises what its build raised."""
