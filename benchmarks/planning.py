@@ -3,6 +3,7 @@
     python benchmarks/planning.py [--sizes 2000 20000] [--model none] [--libraries SMALL LARGE]
 
 Types follow a Zipf law, formats clash, and most skills have prerequisites. No request is timed twice.
+Most of a first run goes to embedding the descriptions, for the last two rows. Later runs find the vectors in the cache.
 """
 
 import argparse

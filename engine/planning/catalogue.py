@@ -36,7 +36,7 @@ _RELATIONS = {
     "types": "serves_as taken_type identifier_type literal_type takes_literal extension_type wiring_preference",
     "order": "prerequisite wanted_before conflicts_with stands_in_for made_file guessed_step caveat",
     "prices": "step_price helper_factor converts",
-    "checks": "real_validator checks_type needs_check failure_mode",
+    "checks": "real_validator declarative_check check_sentence checks_type needs_check failure_mode",
     "safety": "effect unusable not_a_helper goal_may_ask_for audited exacting acts_on_its_input",
     "tools": "tool operation_of source_name resource name_filter word_weight",
     "verbs": "effect_verb verb_family setting_verb question_word",

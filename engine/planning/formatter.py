@@ -11,7 +11,6 @@ from .request.filling import typed
 from .request.parsing import mentions, words_of
 from .request.problem import PlanningProblem
 from .terms import Atom, grouped, placeholders, substitute
-from .validate.validators import is_declarative
 
 _MAX_REASONS = 2
 _MAX_QUOTED = 3
@@ -81,8 +80,8 @@ class PlanFormatter:
 
     def _step(self, node: Node) -> PlanStep:
         bindings = {name: self._problem.spelling.get(value, value) for name, value in node.bindings.items()}
-        declared = self._problem.rules.texts("real_validator", node.skill)
-        written = [each for each in declared if each not in self._catalogue.skills]
+        sentences = self._problem.rules.texts("check_sentence", node.skill)
+        has_checks = sentences or node.skill in self._problem.rules["declarative_check"]
         validators = [self._numbers[each] for each in self._validators.get(node, ())]
         # Of the many fields of a tool's answer, a step must give only those that the plan uses.
         outputs = (each for each in node.outputs if each in self._wanted or not each.is_inferred)
@@ -96,9 +95,9 @@ class PlanFormatter:
             outputs={each.name: str(each.kind) for each in outputs},
             bindings={name: bindings[name] for name in node.operator.parameters if name in bindings},
             actions=tuple(tuple(substitute(word, bindings) for word in words) for words in node.operator.actions),
-            checks=tuple(substitute(each, bindings) for each in written if not is_declarative(each)),
+            checks=tuple(substitute(each, bindings) for each in sentences),
             checked_by=tuple(validators),
-            unverified=not (written or validators or node.subject),
+            unverified=not (has_checks or validators or node.subject),
             asked=node.asked,
             name=self._catalogue.skills[node.skill].name,
             effect=node.operator.effect,

@@ -8,14 +8,9 @@ from ..partial_plan import Node, PartialPlan
 from ..search.builder import PlanBuilder
 from ..search.grounding import Subgoal
 from ..search.solver import Solver
-from ..terms import grouped, substitute
+from ..terms import grouped, reached, substitute
 
 _MAX_VALIDATORS_TRIED = 5
-_DECLARATIVE = ("contains_action", "arg_in_plan")
-
-
-def is_declarative(check: str) -> bool:
-    return check.partition(":")[0].strip() in _DECLARATIVE and ":" in check
 
 
 def failed_checks(rules: Rulebook, nodes: Sequence[Node]) -> Iterator[Gap]:
@@ -24,8 +19,7 @@ def failed_checks(rules: Rulebook, nodes: Sequence[Node]) -> Iterator[Gap]:
         [substitute(word, node.bindings).lower() for word in words] for node in nodes for words in node.operator.actions
     ]
     for node in nodes:
-        for check in filter(is_declarative, rules.texts("real_validator", node.skill)):
-            name, _, subject = (part.strip() for part in check.partition(":"))
+        for check, name, subject in rules.rows("declarative_check", node.skill):
             if name == "contains_action":
                 lacks = "" if any(action[0] == subject.lower() for action in actions) else f"is `{subject}`"
             else:
@@ -68,13 +62,11 @@ class ValidatorInserter:
 
     def _without_idle_adapters(self, built: PartialPlan, done: int) -> list[Node]:
         """Drops adapters whose output nothing uses, as when a newer value replaced the adapted one."""
-        used, kept = {value.node for value in built.results(self._problem.goal_kinds)}, []
         prerequisites = {skill for node in built.nodes for skill in node.operator.prerequisites}
-        for node in reversed(built.nodes[done:]):
-            if node in used or node.skill in prerequisites or not self._is_adapter(node):
-                kept.append(node)
-                used.update(node.sources)
-        return [*built.nodes[:done], *reversed(kept)]
+        needed = [node for node in built.nodes if node.skill in prerequisites or not self._is_adapter(node)]
+        needed += [value.node for value in built.results(self._problem.goal_kinds) if value.node]
+        kept = {*built.nodes[:done], *reached(needed, lambda node: node.sources)}
+        return [node for node in built.nodes if node in kept]
 
     def _is_adapter(self, node: Node) -> bool:
         return node.role == "adapter" and node.operator.is_simple
