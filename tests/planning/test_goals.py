@@ -1,6 +1,7 @@
 import pytest
 
 from skilllog import BadInput, Library
+from skilllog.engine.planning.request.problem import REQUEST_RELATIONS
 
 
 def skills(plan):
@@ -275,3 +276,17 @@ def test_steps_repeat_so_that_each_thing_at_hand_fills_a_slot_in_order(library_o
     written = library.check_plan(skills(plan), have=plan.request.have)
     assert written.steps[4].inputs == plan.steps[4].inputs
     assert skills(library.plan("diff a.tsv and b.tsv")) == ["to-csv", "to-csv", "diff"]
+
+
+def test_a_type_fills_its_own_where_the_formats_fit_and_no_format_fits_all(library_of):
+    takers = {"any": flow("table", "a"), "json": flow("table/json", "b"), "other": flow("dataset/csv", "c")}
+    library = library_of(takers)
+    assert [library.plan(have="table/csv", goal=goal).ok for goal in "abc"] == [True, False, False]
+    assert library.plan(have="table", goal="b").ok
+
+
+def test_the_rules_for_a_request_do_not_derive_every_steps_slots_again(pipeline):
+    program = pipeline.session.program
+    readers = program.downstream([program.bundled(name).id for name in ("step_input", "step_output")])
+    names = {program.relations[each].name for each in readers}
+    assert "awaited" in names and names.isdisjoint([*REQUEST_RELATIONS, "candidate", "last_call"])
