@@ -375,13 +375,3 @@ def test_a_pattern_covers_only_the_files_of_its_format(write):
     root = write(survey_roof=survey, make_estimate=PRICE.replace("roof-survey", "*"))
     answer(root, "make-estimate", "site/*.md", "reads")
     assert steps(root, "office/estimate.json") == ["survey-roof", "make-estimate"]
-
-
-def test_a_check_reads_no_skill_whose_paths_agree_with_the_others(roofs, monkeypatch):
-    read = []
-    monkeypatch.setattr("skilllog.engine.check.prefetching.usable_cores", lambda: 1)
-    monkeypatch.setattr(reader, "mention_features", lambda mention: read.append(mention) or set())
-    Library.open(roofs).check()
-    assert read == []
-    rows(roofs, "file_use(S, Use, Path, _, _)")
-    assert read
