@@ -1,20 +1,19 @@
 """Gathers a map's nodes and edges from an open library."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from ..edits import ShownEdge, all_edges, prose_edges
 from ..graph import is_copy
-from ..repository import Document, Edge, Layout, Part, bundled_files, excerpt
+from ..repository import SENTENCE_END, Document, Edge, Layout, Part, bundled_files, excerpt
 from ..workspace import Session
 from .grouping import grouped
 from .library_map import MENTIONS, SHIPS, EdgeBasis, LibraryMap, MapEdge
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _MAX_SENTENCE_LENGTH = 240
 
 
@@ -114,7 +113,8 @@ def _numbered_lines(document: Document) -> dict[int, str]:
 
 def _sentence(line: str, name: str) -> str:
     """The sentence of a line that holds a name, cut around the name where it is long."""
-    sentences = _SENTENCE_END.split(line) if len(line) > _MAX_SENTENCE_LENGTH // 2 else ()
+    ends = [each.end() for each in SENTENCE_END.finditer(line)] if len(line) > _MAX_SENTENCE_LENGTH // 2 else []
+    sentences = (line[start:end] for start, end in pairwise([0, *ends, len(line)]))
     text = " ".join(next((each for each in sentences if name in each), line).split())
     start = max(0, min(text.find(name) - _MAX_SENTENCE_LENGTH // 2, len(text) - _MAX_SENTENCE_LENGTH))
     return excerpt(text, start, start + _MAX_SENTENCE_LENGTH)
