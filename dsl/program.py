@@ -229,8 +229,18 @@ class Program:
 
     def downstream(self, ids: Iterable[str]) -> set[str]:
         """These relations and all that read them, however indirectly."""
-        found = set(ids)
-        for stratum in self.strata:
-            if any(each in found or not found.isdisjoint(self.relations[each].reads) for each in stratum):
-                found.update(stratum)
+        waiting = list(ids)
+        found = set(waiting)
+        for id_ in waiting:
+            new = self._readers.get(id_, set()) - found
+            found |= new
+            waiting += new
         return found
+
+    @cached_property
+    def _readers(self) -> dict[str, set[str]]:
+        readers: dict[str, set[str]] = {}
+        for relation in self.relations.values():
+            for read in relation.reads:
+                readers.setdefault(read, set()).add(relation.id)
+        return readers

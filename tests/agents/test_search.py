@@ -38,7 +38,7 @@ def test_a_search_is_one_question_with_the_same_answer_from_the_evaluator(exampl
     monkeypatch.setattr(Session, "ask", lambda self, question: asked.append(1) or ask(self, question))
     result = Library.open(example).search("table elements of an HTML page")
     assert result.neighbors and len(asked) == 1
-    monkeypatch.setattr(solver, "MAX_STEPS", 5)
+    monkeypatch.setattr(solver, "MAX_WORK", 5)
     assert Library.open(example).search("table elements of an HTML page") == result
 
 

@@ -44,7 +44,7 @@ def random_change(chance, library):
 @pytest.mark.parametrize("seed", range(6))
 def test_an_edit_is_refused_exactly_when_it_makes_a_new_violation(make_library, tmp_path, monkeypatch, seed):
     if seed == 0:
-        monkeypatch.setattr(solver, "MAX_STEPS", 5)  # so that the gate falls back on whole tables
+        monkeypatch.setattr(solver, "MAX_WORK", 5)  # so that the gate falls back on whole tables
     chance = random.Random(seed)
     skills = {name: f"{chance.choice(EDGE_TYPES)}: {chance.choice(NAMES)}" for name in NAMES}
     root = make_library(skills, {"team.skl": TEAM})

@@ -13,7 +13,7 @@ from ..algorithms import IMPLEMENTATIONS, Network
 from ..facts import Change, Changes, Facts, OverlayFacts
 from ..limits import TooMuchWork
 from ..row_set import RowSet
-from .solver import Solver, Table, mask_of
+from .solver import Mask, Solver, Table, mask_of
 from .tabling import Tabling
 
 # A node's rows depend only on its strong component, which can be found by walking from the node.
@@ -153,6 +153,8 @@ class Lookup:
             raise TooMuchWork
         if has_best or relation.algorithm:
             return Table(partial(self._by_best if has_best else self._by_algorithm, relation))
+        if not relation.clauses:
+            return Table(lambda goal, _: self._stated(relation.id, goal))
         return Table(partial(self._by_tabling if self.is_recursive(relation) else self._by_rules, relation))
 
     def _stated(self, id_: str, goal: Pattern) -> set[Row]:
@@ -161,17 +163,17 @@ class Lookup:
         rows = set(self.facts.matching(relation, goal) if relation.kind == "input" else ())
         return rows.union(self.solver.written(id_).matching(goal)) if relation.facts else rows
 
-    def _by_rules(self, relation: Relation, goal: Pattern) -> set[Row]:
+    def _by_rules(self, relation: Relation, goal: Pattern, mask: Mask) -> set[Row]:
         rows, goals = self._stated(relation.id, goal), self.solver.watch.meter([goal])
-        for plan in self.solver.plans(relation.id, mask_of(goal)):
+        for plan in self.solver.plans(relation.id, mask):
             rows |= plan(self.tables, goals)
         return rows
 
-    def _by_tabling(self, relation: Relation, goal: Pattern) -> set[Row]:
+    def _by_tabling(self, relation: Relation, goal: Pattern, _: Mask) -> set[Row]:
         wider = self._widened(relation, goal)
         answers = Tabling(self.solver, self.tables, self._stated, reuse=True).solve(relation.id, wider).answers
         for (id_, subgoal), rows in answers.items():
-            self.tables[id_].keep(subgoal, rows)
+            self.tables[id_].keep(subgoal, mask_of(subgoal), rows)
         return answers[relation.id, goal] if wider == goal else answers[relation.id, wider] & {goal}
 
     def _widened(self, relation: Relation, goal: Pattern) -> Pattern:
@@ -182,14 +184,14 @@ class Lookup:
         changed = {i for head, args in steps for i, arg in enumerate(args) if head[i] != arg}
         return _without(changed.pop(), goal) if len(changed) == 1 else goal
 
-    def _by_best(self, relation: Relation, goal: Pattern) -> set[Row]:
+    def _by_best(self, relation: Relation, goal: Pattern, _: Mask) -> set[Row]:
         assert relation.best
-        column, keep = relation.best
-        rows = sorted(self._by_rules(relation, _without(column, goal)), key=itemgetter(column), reverse=keep == "min")
+        (column, keep), key = relation.best, key_of(relation, goal)
+        rows = sorted(self._by_rules(relation, key, mask_of(key)), key=itemgetter(column), reverse=keep == "min")
         best = {key_of(relation, row): row for row in rows}
         return {row for row in best.values() if goal[column] in (None, row[column])}
 
-    def _by_algorithm(self, relation: Relation, goal: Pattern) -> set[Row]:
+    def _by_algorithm(self, relation: Relation, goal: Pattern, _: Mask) -> set[Row]:
         return self._stated(relation.id, goal).union(self._computed_for(relation, goal)[1].matching(goal))
 
     def _computed_for(self, relation: Relation, pattern: Pattern) -> tuple[Network, RowSet]:
@@ -228,7 +230,7 @@ class HypotheticalLookup(Lookup):
         if change is None and relation.id in self.affected:
             return super()._new_table(relation)
         actual = self.actual.tables[relation.id]
-        return Table(lambda goal: change.applied(actual[goal], goal)) if change else actual
+        return Table(lambda goal, _: change.applied(actual[goal], goal)) if change else actual
 
 
 def key_of(relation: Relation, row: Pattern) -> Pattern:

@@ -27,7 +27,7 @@ _MAX_PLANS = 20_000
 class Table(dict[Pattern, Collection[Row]]):
     """A relation's rows by goal. `derive` is asked for a goal's rows the first time that they are read."""
 
-    def __init__(self, derive: Callable[[Pattern], Collection[Row]]) -> None:
+    def __init__(self, derive: Callable[[Pattern, Mask], Collection[Row]]) -> None:
         self._derive = derive
         self._masks: set[Mask] = set()
 
@@ -36,10 +36,11 @@ class Table(dict[Pattern, Collection[Row]]):
         for mask in self._masks if None not in goal else ():
             if (rows := self.get(masking(mask)(goal))) is not None:
                 return (goal,) if goal in rows else ()
-        return self.keep(goal, self._derive(goal))
+        mask = mask_of(goal)
+        return self.keep(goal, mask, self._derive(goal, mask))
 
-    def keep(self, goal: Pattern, rows: Collection[Row]) -> Collection[Row]:
-        self._masks.add(mask_of(goal))
+    def keep(self, goal: Pattern, mask: Mask, rows: Collection[Row]) -> Collection[Row]:
+        self._masks.add(mask)
         self[goal] = rows
         return rows
 

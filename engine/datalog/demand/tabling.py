@@ -34,7 +34,7 @@ class Tabling:
             if stage.call and stage.next:
                 for result in results:
                     self._consume(stage.call.relation, result[: len(stage.call.args)], (id_, mask, stage.next), result)
-            else:
+            elif results:
                 self._answer(id_, mask, results)
         return self
 
