@@ -170,8 +170,10 @@ class Evaluator:
     def _cheapest_first(self, clause: Clause) -> list[Atom]:
         """The atoms that must match. Once one of them reads an empty table, the others need not be computed."""
 
-        def cost(atom: Atom) -> tuple[bool, bool, int]:
-            return atom.relation not in self._computed, atom.relation in self._explosive, self._height[atom.relation]
+        def cost(atom: Atom) -> tuple[bool, bool, bool, int]:
+            # A keyed input comes last, since its parts are slow to read, and the other atoms say which are needed.
+            id_ = atom.relation
+            return self._is_keyed(atom), id_ not in self._computed, id_ in self._explosive, self._height[id_]
 
         return sorted((literal for literal in clause.body if isinstance(literal, Atom)), key=cost)
 
