@@ -130,6 +130,9 @@ def _has_fix(library: "Library", report: Report) -> bool:
         return False
     cache, key = files.Cache("fixes"), files.content_key(files.code_version(), repr(likely))
     if (known := cache.get(key)) is None:
-        known = b"yes" if library.fix(only=rules).files else b"no"
+        try:
+            known = b"yes" if library.fix(only=rules).files else b"no"
+        except BadInput:  # a fix that would be refused is no reason to withhold the report
+            return False
         cache.put(key, known)
     return known == b"yes"

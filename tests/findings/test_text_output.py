@@ -72,3 +72,12 @@ def test_a_terminal_is_told_of_fixes_and_baselines(cli, make_library, monkeypatc
         assert "did you mean" in done.out and "--update-baseline" in done.err and ("--fix" in done.err) == has_fix
     (empty := tmp_path / "known.json").write_text("")
     assert "--update-baseline" not in cli("check", "-L", root, "--baseline", empty).err
+
+
+@pytest.mark.parametrize(("written", "is_offered"), [("Beta-Two", True), (r"Beta\x2dTwo", False)])
+def test_a_terminal_is_told_of_a_fix_only_where_it_can_be_made(cli, make_library, monkeypatch, written, is_offered):
+    root = make_library({"alpha": f'depends-on: ["{written}"]', "beta-two": ""})
+    monkeypatch.setattr("skilllog.cli.app.terminal_width", lambda: 100)
+    outcome = cli("check", "-L", root)
+    assert outcome.status == 1 and "[dangling_reference]" in outcome.out
+    assert ("--fix shows" in outcome.err) == is_offered and "--update-baseline" in outcome.err
