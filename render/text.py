@@ -12,7 +12,7 @@ from skilllog.engine.printing import printable
 
 Lines = Iterable[Text]
 Item = TypeVar("Item")
-_ID = re.compile(r"""[^\s,;()`"']*[^\s,;()`"'.:]""")
+_QUOTE_OR_ID = re.compile(r"""`[^`]*`|[^\s,;()`"']*[^\s,;()`"'.:]""")
 
 
 def prose_mark(from_prose: bool) -> str:
@@ -63,8 +63,8 @@ def some_of(names: Sequence[str], most: int = 30) -> str:
 
 
 def with_short_names(message: str, names: Mapping[str, str]) -> str:
-    """A message in which each whole id is replaced by its short name, if it has one."""
-    return _ID.sub(lambda word: names.get(word[0], word[0]), message)
+    """A message with each whole id replaced by its short name. What is in backticks stays, as it is to be written."""
+    return _QUOTE_OR_ID.sub(lambda word: names.get(word[0], word[0]), message)
 
 
 def wrap(text: str, width: int, max_lines: int | None = None) -> list[str]:

@@ -33,5 +33,10 @@ def test_the_verb_and_a_quoted_phrase_outlast_long_names(row):
     assert message.startswith("✗ site-arch") and message.endswith('indeed both claim "topic clusters"')
 
 
+def test_an_id_to_write_keeps_its_plugin(row):
+    message, _ = row("skills/a/SKILL.md", "kit:a names `old:b`; did you mean `kit:b`?", "kit:a", "kit:b")
+    assert message == "✗ a names `old:b`; did you mean `kit:b`?"
+
+
 def test_the_second_line_has_the_place_and_its_source(row):
     assert row(".codex/chart/SKILL.md", "is empty") == ["✗ is empty", ".codex/chart:4 │ depends-on: gone"]
