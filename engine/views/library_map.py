@@ -178,18 +178,28 @@ class LibraryMap:
 
         Edges are followed in either direction. In a chain, prose and then mentions serve where others do not reach.
         """
-        import igraph
-
         if start != goal and (direct := [edge for edge in self.edges_at(start) if other_end(edge, start) == goal]):
             return direct[:1]
+        for unused in _UNUSED_BY_TIER:
+            if steps := self._shortest(start, goal, unused):
+                return steps
+        return []
+
+    def _shortest(self, start: str, goal: str, unused: Collection[str]) -> list[MapEdge]:
+        import igraph
+
         # A manifest that lists both ends says nothing of why they are linked.
         usable = self.runnable | {start, goal}
-        for unused in _UNUSED_BY_TIER:
-            edges = [edge for edge in self.edges if edge.basis not in unused and usable >= {edge.source, edge.target}]
-            graph = igraph.Graph.TupleList([*((e.source, e.target) for e in edges), (start, start), (goal, goal)])
-            if graph.vs.find(goal).index in graph.subcomponent(start):
-                return [edges[number] for number in graph.get_shortest_path(start, goal, output="epath")]
-        return []
+        # Of several edges between two parts, igraph would take any.
+        surest: dict[frozenset[str], MapEdge] = {}
+        for edge in self.edges:
+            if edge.basis not in unused and usable >= {edge.source, edge.target}:
+                surest.setdefault(frozenset((edge.source, edge.target)), edge)
+        edges = list(surest.values())
+        graph = igraph.Graph.TupleList([*((edge.source, edge.target) for edge in edges), (start, start), (goal, goal)])
+        if graph.vs.find(goal).index not in graph.subcomponent(start):
+            return []
+        return [edges[number] for number in graph.get_shortest_path(start, goal, output="epath")]
 
     def without(self, hidden: Collection[str]) -> "LibraryMap":
         """The same groups, less the parts of these kinds and the edges of these types and bases."""

@@ -20,6 +20,13 @@ TEAMS = {
 SLIDES = {"slides/SKILL.md": "---\nname: slides\ndescription: Build a talk.\n---\nFirst use the `chart` skill.\n"}
 
 
+def test_each_step_of_a_chain_is_the_edge_that_joins_its_ends_directly(make_library):
+    root = make_library({"a": "depends-on: b", "b": "depends-on: c", "c": ""})
+    library = Library.open(root)
+    library.edit_edge("add", "a", "specializes", "b", reason="seen")
+    assert library.path("a", "c") == [*library.path("a", "b"), *library.path("b", "c")]
+
+
 def test_groups_hubs_orphans_and_paths(make_library):
     map_ = map_of(Library.open(make_library(TEAMS)).session)
     assert [(each.name, len(each.members)) for each in map_.top.groups] == [("chart…", 6), ("mail…", 6), ("Orphans", 1)]
