@@ -32,24 +32,35 @@ REFUSAL = "refused on import: "
 
 # Stored among the details, where every reader of format 1 passes over what it does not know.
 _STORED_AS_DETAILS = ("id", "clock")
+
+
+class _Shape(NamedTuple):
+    """The fields that an action needs, and the types of its details. Other details are passed over."""
+
+    fields: tuple[str, ...] = ()
+    details: Mapping[str, type | UnionType] = {}
+
+
 _EDGE = ("source", "type", "target")
-_TEXT, _CONTRACT = str | None, dict | None
-# For each action, the fields that it needs and the types of its details. Other details are passed over.
-_SHAPES: dict[str, tuple[tuple[str, ...], dict[str, type | UnionType]]] = {
-    "add": (_EDGE, {}),
-    "remove": (_EDGE, {}),
-    "retype": ((*_EDGE, "to"), {}),
-    "rollback": ((), {}),
-    "run": (("source",), {"version": _TEXT, "key": _TEXT, "request": _TEXT, "body": _TEXT, "contract": _CONTRACT}),
-    "rename": (("source", "target"), {}),
-    "merge": (("source", "target"), {"version": str}),
-    "repair": (("source",), {"version": str, "body": str, "contract": _CONTRACT}),
-    "retire": (("source",), {"version": str}),
-    "add_validator": (("source",), {"version": str, "validators": list}),
-    "add_adapter": (("source", "source_path"), {"description": str, "body": str, "contract": dict}),
-    "draft": (("source",), {"contract": dict}),
-    "health": ((), {"health": int | float, "skills": int}),
-    "answer": ((), {"answers": list}),
+_TEXT = str | None
+_CONTRACT = dict | None
+_SHAPES = {
+    "add": _Shape(_EDGE),
+    "remove": _Shape(_EDGE),
+    "retype": _Shape((*_EDGE, "to")),
+    "rollback": _Shape(),
+    "run": _Shape(
+        ("source",), {"version": _TEXT, "key": _TEXT, "request": _TEXT, "body": _TEXT, "contract": _CONTRACT}
+    ),
+    "rename": _Shape(("source", "target")),
+    "merge": _Shape(("source", "target"), {"version": str}),
+    "repair": _Shape(("source",), {"version": str, "body": str, "contract": _CONTRACT}),
+    "retire": _Shape(("source",), {"version": str}),
+    "add_validator": _Shape(("source",), {"version": str, "validators": list}),
+    "add_adapter": _Shape(("source", "source_path"), {"description": str, "body": str, "contract": dict}),
+    "draft": _Shape(("source",), {"contract": dict}),
+    "health": _Shape(details={"health": int | float, "skills": int}),
+    "answer": _Shape(details={"answers": list}),
 }
 
 
@@ -177,12 +188,12 @@ def _faults(entry: LogEntry) -> Iterator[str]:
         yield f"it has the unknown action {action!r}"
     if not isinstance(details, dict) or not all(isinstance(getattr(entry, name), _TEXT) for name in _TEXT_FIELDS):
         yield "a value is of the wrong kind"
-    needed, kinds = _SHAPES[action]
-    yield from (f"it has no {name}" for name in ("time", "reason", *needed) if getattr(entry, name) is None)
-    for name, kind in kinds.items():
+    shape = _SHAPES[action]
+    yield from (f"it has no {name}" for name in ("time", "reason", *shape.fields) if getattr(entry, name) is None)
+    for name, kind in shape.details.items():
         if not isinstance(details.get(name), kind):
             yield f"its {name} is missing or of the wrong kind"
-    if clock is not None and not ([*map(type, clock)] == [str, int] and 0 <= clock[1] < 2**53):
+    if clock is not None and not _is_clock(clock):
         yield "its clock is not a time and a count"
     if action == "run" and details.get("outcome") not in OUTCOMES:
         yield "it has no outcome"
@@ -196,6 +207,13 @@ def _faults(entry: LogEntry) -> Iterator[str]:
         yield "only a rollback undoes an entry"
     if action == "rollback" and not (type(entry.undoes) is int and 0 < entry.undoes < entry.number):
         yield "it rolls back no earlier entry"
+
+
+def _is_clock(value: object) -> bool:
+    match value:
+        case (str(), int(count)):
+            return 0 <= count < 2**53
+    return False
 
 
 def _are_texts(value: object) -> bool:

@@ -101,6 +101,10 @@ def test_a_full_disk_is_an_error_and_loses_nothing(root, tmp_path, room):
         ("""INSERT INTO entries VALUES (2, '{"action": "teleport"}')""", "entry 2 .* damaged or from a newer"),
         ("""INSERT INTO entries VALUES (2, '{"action": "run", "source": 5}')""", "entry 2 .* damaged"),
         ("""INSERT INTO entries VALUES (3, '{"action": "rollback", "undoes": 1}')""", "entry 2 .* missing"),
+        (
+            """INSERT INTO entries VALUES (2, '{"action": "rollback", "undoes": 1, "details": {"clock": 5}}')""",
+            "entry 2 .* its clock is not a time and a count",
+        ),
         ("CREATE VIEW v AS SELECT 1", "not a skilllog log"),
     ],
 )
