@@ -42,8 +42,7 @@ class _Shape(NamedTuple):
 
 
 _EDGE = ("source", "type", "target")
-_TEXT = str | None
-_CONTRACT = dict | None
+_TEXT, _CONTRACT = str | None, dict | None
 _SHAPES = {
     "add": _Shape(_EDGE),
     "remove": _Shape(_EDGE),

@@ -1,27 +1,24 @@
-"""Declares what prose or the log gives: edges in front matter, and the files that a skill uses in its contract."""
+"""Turns the edges that prose or the log gives into declarations in front matter."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import chain, filterfalse, groupby
 from operator import attrgetter
-from typing import Any
 
 from skilllog.dsl import BadInput
 
 from ..edits import bisect, breaches_if_declared, edge_type, prose_edges
 from ..facts import origin_of
-from ..files import YamlEditError, as_saved, edit_yaml, is_inside, load_yaml, read_file
+from ..files import YamlEditError, is_inside, read_file
 from ..graph import SkillGraph, original_of
-from ..repository import CONTRACT_NAME, EDGE_TYPES, Edge, Skill, qualified_name
+from ..repository import EDGE_TYPES, Edge, qualified_name
 from ..workspace import Session
-from .edits import FileChange, as_read, changed_file
+from .adopting_files import FileAdoption, plan_files
+from .edits import FileChange, changed_file
 from .front_matter import Declaration, is_marked_generated, with_edges
 
 _ORIGINS = ("log", "prose")
-_WORD = re.compile(r"[^\W_]+")
 _DOUBTS = {
     "distrusted": "a rule distrusts it",
     "unconfirmed": "it is only read from the text: confirm it in `skilllog review`, or name it with --edge",
@@ -51,29 +48,6 @@ class AdoptedEdge:
 
     def __str__(self) -> str:
         return str(self.edge)
-
-
-@dataclass(frozen=True)
-class AdoptedFile:
-    """A path to state under `side`, "inputs" or "outputs". For one that is not stated, `message` says why."""
-
-    skill: str
-    side: str
-    path: str
-    optional: bool = False
-    message: str | None = None
-
-    def __str__(self) -> str:
-        return f"{self.skill} {'reads' if self.side == 'inputs' else 'writes'} {self.path}"
-
-
-@dataclass(frozen=True)
-class FileAdoption:
-    """The paths to state in contracts. The `displaced` stop counting, since their side is then stated without them."""
-
-    adopted: tuple[AdoptedFile, ...] = ()
-    refused: tuple[AdoptedFile, ...] = ()
-    displaced: tuple[AdoptedFile, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -108,8 +82,11 @@ class Choice:
 
         if origin is not None and origin not in _ORIGINS:
             raise BadInput(f"there is no origin `{origin}`; there are {', '.join(_ORIGINS)}")
-        self.skills, self.types = set(map(find, skills)), set(map(edge_type, types))
-        self.origins, self.edges, self.paths = [origin] if origin else _ORIGINS, list[Edge](), list[tuple[str, str]]()
+        self.skills = set(map(find, skills))
+        self.types = set(map(edge_type, types))
+        self.origins = [origin] if origin else _ORIGINS
+        self.edges: list[Edge] = []
+        self.paths: list[tuple[str, str]] = []
         for given in [edges] if isinstance(edges, str) else edges:
             if len(words := given.split() if isinstance(given, str) else given) != len(Edge._fields):
                 raise BadInput(f"`{' '.join(words)}` is no edge: write a skill, a type and a skill")
@@ -129,7 +106,7 @@ def plan_adoption(session: Session, choice: Choice) -> Adoption:
     adoption = Adoption() if choice.paths and not choice.edges else _Planner(session, choice).plan()
     if not choice.paths and (choice.edges or choice.types or "prose" not in choice.origins):
         return adoption
-    changes, contracts = _plan_files(session, choice)
+    changes, contracts = plan_files(session, choice.skills, choice.paths)
     return replace(adoption, files=(*adoption.files, *changes), contracts=contracts)
 
 
@@ -138,7 +115,9 @@ class _Planner:
 
     def __init__(self, session: Session, choice: Choice) -> None:
         self._session, self._graph, self._choice = session, session.graph, choice
-        self._adopted, self._refused, self._skipped = list[AdoptedEdge](), list[AdoptedEdge](), list[AdoptedEdge]()
+        self._adopted: list[AdoptedEdge] = []
+        self._refused: list[AdoptedEdge] = []
+        self._skipped: list[AdoptedEdge] = []
         self._confirmed, self._distrusted = set(session.all_rows("confirmed_edge")), set(session.all_rows("distrusted"))
         self._before = cache(lambda skill: read_file(self._graph.skills[skill].root / self._graph.skills[skill].file))
 
@@ -253,58 +232,3 @@ class _Planner:
 
 def _pair(each: AdoptedEdge) -> frozenset[str]:
     return frozenset((each.source, each.target))
-
-
-def _plan_files(session: Session, choice: Choice) -> tuple[list[FileChange], FileAdoption]:
-    """States the paths that are named or, with none, the confirmed ones of the chosen skills."""
-    rows, named, skills = sorted(session.all_rows("adoptable_file")), choice.paths, choice.skills
-    for skill, written in set(named) - {(row[0], row[2]) for row in rows}:
-        raise BadInput(f"{skill} is not read to take or give `{written}`; `skilllog show {skill}` lists its files")
-    chosen, others = defaultdict[str, list[AdoptedFile]](list), set[AdoptedFile]()
-    for skill, side, written, path, need, grade in rows:
-        each = AdoptedFile(skill, side, path, need == "optional")
-        is_chosen = (skill, written) in named if named else grade == "confirmed" and (not skills or skill in skills)
-        if not is_chosen:
-            others.add(each)
-        elif each not in chosen[each.skill]:
-            chosen[each.skill].append(each)
-    changes, adopted, refused = [], list[AdoptedFile](), list[AdoptedFile]()
-    for id_, files in chosen.items():
-        try:
-            changes.append(_contract_change(session, session.graph.skills[id_], files))
-            adopted += files
-        except YamlEditError as fault:
-            refused += (replace(each, message=f"its {CONTRACT_NAME} cannot take it: {fault}") for each in files)
-    stated = {(each.skill, each.side) for each in adopted}
-    displaced = sorted((each for each in others - {*adopted} if (each.skill, each.side) in stated), key=str)
-    return changes, FileAdoption(tuple(adopted), tuple(refused), tuple(displaced))
-
-
-def _contract_change(session: Session, skill: Skill, files: Collection[AdoptedFile]) -> FileChange:
-    path = skill.contract_file
-    if skill.id not in session.graph.on_disk or skill.contract != session.graph.on_disk[skill.id].contract:
-        raise YamlEditError("the log has changed the skill, and its files do not show that yet")
-    if not is_inside(skill.root / path, session.graph.roots):
-        raise YamlEditError("it is reached through a link that leaves the library")
-    before = read_file(skill.root / path) if (skill.root / path).exists() else None
-    tree = session.graph.layout.trees[skill.root]
-    if before is not None and (reason := tree.withheld(tree.from_top(path))):
-        raise YamlEditError(f"it is not read, because {reason}")
-    text = as_read(before or b"")
-    wanted = load_yaml(text)
-    for side in sorted({each.side for each in files}):
-        if any(str(key).lower() == side for key in wanted):
-            raise YamlEditError(f"it has `{side}` already, with a fault")
-        wanted[side] = dict(_slots(each for each in files if each.side == side))
-    return changed_file(skill.root, path, before, as_saved(edit_yaml(text, wanted), before or b""))
-
-
-def _slots(files: Iterable[AdoptedFile]) -> Iterator[tuple[str, Any]]:
-    """Each is named for the last word-bearing step of its path, with a number where that is taken."""
-    taken = Counter[str]()
-    for each in files:
-        steps = (_WORD.findall(step.lower()) for step in reversed(each.path.rpartition(".")[0].split("/")))
-        name = "_".join(next(filter(None, steps), ["file"]))
-        taken[name] += 1
-        slot = name if taken[name] == 1 else f"{name}_{taken[name]}"
-        yield slot, {"type": each.path, "optional": True} if each.optional else each.path

@@ -2,22 +2,21 @@
 
 import copy
 import gc
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from .contents import read_files
-from .discovery import SKILL_FILE_NAMES, SKIPPED_FOLDERS, VIRTUAL_ENVIRONMENT_MARK, Discovery, Inventory, Place, Walk
+from .discovery import Inventory, Place
 from .files import valid_unicode
-from .folders import list_folder
 from .identity import Plugins, Surroundings, assign_ids, qualified_name
 from .ignoring import IgnoreRules, ignored_copies
 from .model import ParsedLibrary, Problem, Skill
-from .paths import folder_of, lineage, real_path
+from .paths import folder_of, lineage
 from .readers.markdown import MarkdownFile, read_contract_file, read_skill_file
+from .rescanning import rescan
 
 
 class Repository:
@@ -43,7 +42,7 @@ class Repository:
 
     def updated(self, changed: Collection[Path]) -> "Repository | None":
         """The repository after a change to these real paths, or None where only a whole walk can tell."""
-        if not (rescanned := _rescan(list(self._order), self._found, changed)):
+        if not (rescanned := rescan(list(self._order), self._found, changed)):
             return None
         new = copy.copy(self)
         new._found = replace(self._found, listings=rescanned.found.listings)
@@ -145,58 +144,3 @@ def _attribute(problems: list[Problem], skills: list[Skill], shadowed: list[Skil
         return next((owners[key] for key in keys if key in owners), None)
 
     return tuple(problem._replace(skill=owner(problem)) for problem in dict.fromkeys(problems))
-
-
-class _Rescan(NamedTuple):
-    """A partial walk. `found` has what lies at or below the places, and the listings of the whole library."""
-
-    found: Discovery
-    prefixes: dict[Path, tuple[str, ...]]
-
-    def covers(self, root: Path, path: str) -> bool:
-        return f"{path}/".startswith(self.prefixes.get(root, ()))
-
-
-def _rescan(roots: Sequence[Path], before: Discovery, changed: Collection[Path]) -> _Rescan | None:
-    """Walks the changed folders. None if a root, link, manifest, .gitignore or virtual environment changed."""
-    real_roots = {root: root.resolve() for root in roots}
-    tops = {_top(path, before) for path in changed}
-    tops = {top for top in tops if tops.isdisjoint(top.parents)}
-    links = [*before.links, *map(real_path, before.links), *(each.real_path for each in before.ignore_files)]
-    if _any_within([*map(Path.as_posix, real_roots.values()), *links], tops):
-        return None
-    walk, places = Walk(roots, before.excluded), []
-    listings = dict(before.listings)
-    for top in tops:
-        holders = [root for root, real in real_roots.items() if top.is_relative_to(real)]
-        if len(holders) != 1 or top.is_symlink():
-            return None
-        inner = top.relative_to(real_roots[holders[0]])
-        if top.name == VIRTUAL_ENVIRONMENT_MARK or not SKIPPED_FOLDERS.isdisjoint(inner.parts):
-            return None
-        places.append(Place(holders[0], valid_unicode(inner.as_posix()), top.as_posix()))
-        gone = [top.as_posix()]
-        for folder in gone:
-            gone += [f"{folder}/{name}" for name, is_folder in listings.pop(folder, {}).items() if is_folder]
-        listings[top.parent.as_posix()] = list_folder(top.parent.as_posix())
-    found = walk.below([place for place in places if Path(place.real_path).is_dir()])
-    if (
-        found.links
-        or found.ignore_files
-        or any(VIRTUAL_ENVIRONMENT_MARK in found.listings.get(top.as_posix(), ()) for top in tops)
-    ):
-        return None
-    found.listings = listings | found.listings
-    return _Rescan(found, {root: tuple(f"{each.path}/" for each in places if each.root == root) for root in roots})
-
-
-def _top(path: Path, before: Discovery) -> Path:
-    """What to walk for a changed path: the highest folder that is new, or the folder of a skill's own file."""
-    while path.parent.as_posix() not in before.listings and path.parent != path:
-        path = path.parent
-    return path.parent if path.name.lower() in SKILL_FILE_NAMES else path
-
-
-def _any_within(paths: Iterable[str], tops: Iterable[Path]) -> bool:
-    prefixes = tuple(top.as_posix().rstrip("/") + "/" for top in tops)
-    return any(f"{path}/".startswith(prefixes) for path in paths)

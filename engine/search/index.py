@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..repository import Skill
+from .clauses import pieces
 from .embedder import Embedder, Progress, no_progress
 from .learning import UsageHistory, UsageScorer
 from .models import DEFAULT_TRAITS, ModelTraits
 from .postings import Bm25, bm25_query
 from .texts import full_text, summary
 from .vectors import Floats, best_rows, deviations, embed_cached, standard_scores
-from .words import pieces
 
 _FIELDS = (summary, full_text)
 # What BM25 on each field is worth, in deviations of meaning, for a request of the usual length.

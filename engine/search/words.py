@@ -1,4 +1,4 @@
-"""Cuts text up: into the stems that the indexes count, and a request into its clauses. It also tells a foreign one."""
+"""Turns text into the stems that the word indexes count, and tells a request that is not in English."""
 
 import re
 import unicodedata
@@ -40,22 +40,6 @@ _FOREIGN_WORDS = frozenset(
     til au aux avec ce ces cette dans des du est et je le les mes moi mon pour que qui sur un une como con de del el en
     esta este la las lo los mi para por puedes una da em essa meu minha os um uma che dal della di gli il mio questo
     dla jak jest mnie na ze bir bu ile ve dari dengan ini saya untuk yang""".split()  # noqa: SIM905
-)
-
-_CLAUSE_END = re.compile(r"(?<=[.!?;:,])\s+|\n")
-_MIN_WORDS, _MAX_WORDS = 3, 20
-# A pasted file would take minutes to embed. The word indexes still read all of it.
-_MAX_PIECES = 128
-
-_MAX_PARTS = 12
-_MAX_CHARACTERS = 4_000
-_MIN_PART_WORDS = 2
-
-_URL = re.compile(r"\bhttps?://\S*[^\s.,;:!?]")
-_PATH = re.compile(r"(?<![\w:/.])(?:~|\.{1,2})?(?:/[\w.-]*[\w-]){2,}+/?")
-_PART_END = re.compile(r"[.!?;:,]+(?:\s+|$)|\n|\b(?:and|then|also)\b", re.IGNORECASE)
-_WRITING = re.compile(
-    r"\b(?:sav|writ|stor|export|creat|generat|draft|mak|output|put|produc|give|summari)", re.IGNORECASE
 )
 
 
@@ -108,35 +92,3 @@ def is_foreign(text: str, fewest_signs: int = 2) -> bool:
 def _is_sign(word: str) -> bool:
     """Whether a word suggests another language. In Latin script a capitalised one is a name, such as São Paulo."""
     return max(word) > "\u024f" or (word.islower() and (word in _FOREIGN_WORDS or not word.isascii()))
-
-
-def pieces(text: str) -> list[str]:
-    """Clauses, with the long ones cut and the short ones joined to what follows. The text is not blank."""
-    found: list[list[str]] = []
-    for clause in _CLAUSE_END.split(text):
-        words = clause.split()
-        if found and len(found[-1]) < _MIN_WORDS:
-            words = found.pop() + words
-        found += [words[start : start + _MAX_WORDS] for start in range(0, len(words), _MAX_WORDS)]
-    if len(found) > 1 and len(found[-1]) < _MIN_WORDS:
-        found[-2:] = [found[-2] + found[-1]]
-    return list(dict.fromkeys(map(" ".join, found)))[:_MAX_PIECES]
-
-
-def request_parts(text: str, *, with_paths: bool = True) -> list[str]:
-    """A request's clauses and, if asked, the reading or writing of each path in it. Where that is one thing, none."""
-    clauses, files = [], []
-    for clause in _PART_END.split(_URL.sub("a URL", text[:_MAX_CHARACTERS])):
-        files += [_use_of(path[0], clause[: path.start()]) for path in _PATH.finditer(clause) if with_paths]
-        # The names of a path's folders would mislead.
-        if len(words := _PATH.sub("", clause).split()) >= _MIN_PART_WORDS:
-            clauses.append(" ".join(words))
-    parts = list(dict.fromkeys([*files, *clauses]))[:_MAX_PARTS]
-    return parts if len(parts) > 1 else []
-
-
-def _use_of(path: str, before: str) -> str:
-    _, dot, extension = path.rpartition("/")[2].rpartition(".")
-    if not dot:
-        return "list the files in a directory"
-    return f"{'write' if _WRITING.search(before) else 'read'} a {extension} file"

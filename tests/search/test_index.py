@@ -8,10 +8,10 @@ import pytest
 
 from skilllog.engine.repository import DeclaredEdge
 from skilllog.engine.search import Index, similar_pairs, stems, vectors
+from skilllog.engine.search.clauses import pieces
 from skilllog.engine.search.embedder import no_progress
 from skilllog.engine.search.postings import Bm25, bm25_query
 from skilllog.engine.search.texts import full_text
-from skilllog.engine.search.words import pieces
 
 
 def ids(matches):

@@ -82,7 +82,8 @@ class SkilllogApp(App[str]):
     def state(self) -> State:
         from ..interpreter import Interpreter
         from ..work import JobQueue
-        from .state import Jobs, State
+        from .jobs import Jobs
+        from .state import State
 
         interpreter = Interpreter(self._library() if callable(self._library) else self._library, max_rows=_MAX_ROWS)
         return State(interpreter, Jobs(self, JobQueue(interpreter.scratchpad.interrupt)), self._update)

@@ -5,16 +5,15 @@ What each import wrote is recorded in the root, so that the next can tell a pers
 
 import json
 import os
-from collections.abc import Callable, Iterator
-from difflib import SequenceMatcher
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ...files import YamlEditError, as_saved, edit_yaml, is_inside, load_yaml, read_file, read_text, write_files
-from ...repository import CONTRACT_NAME, Skill, split_front_matter
+from ...files import YamlEditError, as_saved, is_inside, read_file, read_text, write_files
+from ...repository import CONTRACT_NAME, Skill
 from ..data_files import read_data
+from .merging import differences, merged_skill, merged_yaml
 from .model import Data, Tool, ToolChange, ToolSet, mapping, one_line
 from .schemas import MAX_INPUTS
 from .skill_files import contract_text, skill_data, skill_name, skill_text, source_name
@@ -120,8 +119,8 @@ def _update(
     kept: list[str] = []
     updated, contract = {}, skill.contract_file
     merges: list[tuple[str, Callable[[Data], str], Callable[[str], str]]] = [
-        (skill.file, skill_text, lambda text: _merged_skill(text, old, new, kept)),
-        (contract, contract_text, lambda text: _merged_yaml(text, old["contract"], new["contract"], kept)),
+        (skill.file, skill_text, lambda text: merged_skill(text, old, new, kept)),
+        (contract, contract_text, lambda text: merged_yaml(text, old["contract"], new["contract"], kept)),
     ]
     for name, written, merged in merges if old != new else ():
         if (was := written(old)) == written(new):
@@ -139,70 +138,9 @@ def _update(
     files |= updated
     if not updated and not kept:
         return None, True
-    details = [*_differences(old["front"], new["front"]), *_differences(old["contract"], new["contract"])]
+    details = [*differences(old["front"], new["front"]), *differences(old["contract"], new["contract"])]
     details = (details or ["body changed"]) if old["body"] else []
     return ToolChange(skill.id, new["front"]["metadata"]["operation"], "changed", details, kept), True
-
-
-def _differences(old: Data, new: Data, above: str = "") -> Iterator[str]:
-    """Each key that differs, in words, as in `inputs.page added`."""
-    for key in {**old, **new}:
-        if key not in old or key not in new:
-            yield f"{above}{key} {'added' if key in new else 'removed'}"
-        elif isinstance(old[key], dict) and isinstance(new[key], dict):
-            yield from _differences(old[key], new[key], f"{above}{key}.")
-        elif old[key] != new[key]:
-            yield f"{above}{key} changed"
-
-
-def _merged_yaml(text: str, old: Data, new: Data, kept: list[str]) -> str:
-    """The text with the changes from `old` to `new`, and its comments. `kept` gains the keys that both changed."""
-    if old == new:
-        return text
-    own = load_yaml(text)
-    _merge(own, old, new, "", kept)
-    return edit_yaml(text, own)
-
-
-def _merged_skill(text: str, old: Data, new: Data, kept: list[str]) -> str:
-    opening, front, closing, body = split_front_matter(text)
-    if not opening:
-        raise YamlEditError("it has no front matter between `---` lines")
-    front = _merged_yaml(front, old["front"], new["front"], kept)
-    return f"{opening}{front}{closing.rstrip()}\n{_merged_lines(body, old['body'], new['body'], kept)}"
-
-
-def _merge(own: Any, old: Data, new: Data, above: str, kept: list[str]) -> None:
-    for key in {**old, **new}:
-        mine, was, now = own.get(key), old.get(key), new.get(key)
-        if now in (was, mine):
-            continue
-        if isinstance(mine, dict) and isinstance(now, dict):
-            _merge(mine, was or {}, now, f"{above}{key}.", kept)
-        elif mine != was:
-            kept.append(f"{above}{key}")
-        elif now is None:
-            del own[key]
-        else:
-            own[key] = now
-
-
-def _merged_lines(own: str, old: str, new: str, kept: list[str]) -> str:
-    lines = old.splitlines(keepends=True)
-
-    def edits(text: str) -> list[tuple[int, int, list[str]]]:
-        after = text.splitlines(keepends=True)
-        steps = SequenceMatcher(None, lines, after, autojunk=False).get_opcodes()
-        return [(start, end, after[first:last]) for tag, start, end, first, last in steps if tag != "equal"]
-
-    mine = edits(own)
-    theirs = [edit for edit in edits(new) if edit not in mine]
-    clear = [edit for edit in theirs if not any(edit[0] < end and start < edit[1] for start, end, _ in mine)]
-    if len(clear) < len(theirs) or (theirs and not old):
-        kept.append("body")
-    for start, end, replacement in sorted([*(clear if old else ()), *mine], key=lambda edit: edit[:2], reverse=True):
-        lines[start:end] = replacement
-    return "".join(lines)
 
 
 def _read_record(file: Path) -> dict[str, Data]:
