@@ -127,7 +127,8 @@ def _built(tree: Any, source: Source, depth: int = 0) -> Any:
     if depth >= MAX_NESTING:
         while not isinstance(tree, Token):
             tree = tree.children[0]
-        message, hint = f"this is nested more than {MAX_NESTING} levels deep", "name a part of it in a rule of its own"
+        message = f"this is nested more than {MAX_NESTING} levels deep"
+        hint = "name a part of it in a rule of its own"
         raise RuleError([Diagnostic("limit", message, _span(tree, source), hint)])
     children = [_built(child, source, depth + 1) for child in tree.children]
     present = [child for child in children if child is not None]

@@ -29,7 +29,9 @@ def details_lines(part: SkillDetails | PartDetails, *, body: bool = False, width
         title, sections = line((part.id, "bold"), (f"  {part.file}", "dim")), _skill_sections(part)
         description = part.description or "(no description)"
     else:
-        title, sections, description = _part_title(part), _part_sections(part), part.description or ""
+        title = _part_title(part)
+        sections = _part_sections(part)
+        description = part.description or ""
     lines = [title, *(paragraph(description) if description else ())]
     lines += section_lines({"Front matter": field_lines(part.fields), **sections})
     if body and part.body:

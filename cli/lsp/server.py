@@ -41,7 +41,9 @@ class EditorServer(LanguageServer):
         self._open_library: Callable[[], Library] = lambda: open_library(self._folders())
         self._buffers: dict[str, Buffer] = {}
         self._analysis = Analysis(self._open_library, self._buffers)
-        self._worker, self._watcher, self._stop = ThreadPoolExecutor(1), ThreadPoolExecutor(1), threading.Event()
+        self._worker = ThreadPoolExecutor(1)
+        self._watcher = ThreadPoolExecutor(1)
+        self._stop = threading.Event()
         self._was_shut_down = False
         self._checks: dict[str, asyncio.Task[None]] = {}
         handlers: dict[str, Callable[..., object]] = {

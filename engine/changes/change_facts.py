@@ -44,7 +44,8 @@ def change_inputs(pairing: Pairing, files: "OldFiles", graph: SkillGraph, ref: s
 
         def stated() -> SourcedRows:
             for each in lost():
-                start, place = (each.source, each.mention.written), Location(each.file, each.mention.line)
+                start = (each.source, each.mention.written)
+                place = Location(each.file, each.mention.line)
                 yield from (((*start, *row), place) for row in rows(each, float(place.line)))
 
         return BulkInput(stated)

@@ -72,7 +72,9 @@ class LostReferences:
 
     def _once_resolved(self, file: str, text: ResolvedDocument, before: ResolvedDocument) -> Iterator[Lost]:
         """What the scanner resolved in the old text."""
-        document, has_moved, lost = text.document, self._pairing.old_files[file] != file, {}
+        document = text.document
+        has_moved = self._pairing.old_files[file] != file
+        lost = {}
         for written, target in before.paths.items():
             if written not in text.paths and (has_moved or target not in self._new.files):
                 lost[written] = "file", target, self._new_path(written, target, document)

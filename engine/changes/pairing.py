@@ -25,7 +25,10 @@ class Pairing:
         self.old_parts = {new_id: old_id for old_id, new_id in self.parts.items()}
         self.old_files = {new_path: old_path for old_path, new_path in self.files.items()}
         # With today's id at each end that has one.
-        self.old_edges = {Edge(self.parts.get(a, a), t, self.parts.get(b, b)): e for (a, t, b), e in old.edges.items()}
+        self.old_edges = {
+            Edge(self.parts.get(source, source), type_, self.parts.get(target, target)): is_in_prose
+            for (source, type_, target), is_in_prose in old.edges.items()
+        }
 
     def is_renamed(self, old_id: str) -> bool:
         return old_id in self.parts and self.old.full_name(old_id) != self.new.full_name(self.parts[old_id])

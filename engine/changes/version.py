@@ -78,7 +78,6 @@ class VersionReader:
         )
         secondary = {today(file) for (file,) in rows("secondary")}
         sizes = ((graph.skills[skill], size) for skill, size in rows("catalogue_size"))
-        edges = {"edge": False, "compared_prose_edge": True} if with_edges else {}
         return Version(
             {part.id: part._replace(root=self._roots[part.root]) for part in parts},
             {today(part.id): part for part in layout.outer_parts() if part.kind in NAMED_KINDS},
@@ -86,7 +85,7 @@ class VersionReader:
             set(self._files()),
             {today(file): today(original) for file, original, _ in rows("file_copy")},
             secondary,
-            {Edge(today(a), type_, today(b)): edges[name] for name in edges for a, type_, b in rows(name)},
+            self._edges() if with_edges else {},
             sum(int(size) for skill, size in sizes if self._file(skill.root, skill.file) not in secondary),
         )
 
@@ -120,6 +119,13 @@ class VersionReader:
                     names[written] = found[0]
         document = document._replace(id=self._today(document.id), root=self._roots[document.root])
         return ResolvedDocument(document, names, paths, unresolved)
+
+    def _edges(self) -> dict[Edge, bool]:
+        found = {}
+        for relation, is_in_prose in (("edge", False), ("compared_prose_edge", True)):
+            for source, type_, target in self._session.all_rows(relation):
+                found[Edge(self._today(source), type_, self._today(target))] = is_in_prose
+        return found
 
     def _files(self) -> Iterator[str]:
         for root, tree in self._graph.layout.trees.items():

@@ -74,7 +74,9 @@ class Evaluator:
             try:
                 yield
             finally:
-                narrowed, self._narrowed, self._is_asked = self._narrowed, {}, False
+                narrowed = self._narrowed
+                self._narrowed = {}
+                self._is_asked = False
                 for table in (*narrowed.values(), *self._unfinished):
                     self._backend.drop(table)
                 self._unfinished.clear()
@@ -295,7 +297,8 @@ class Evaluator:
         definitions, own = [], {id_: id_ for id_ in stratum}
         for each in relations:
             # A whole relation is kept for later questions, and so is what it reads: no constant narrows that.
-            rows, clauses = self._first_rows(each), self._over_tables(each.clauses, own, by_constants=False)
+            rows = self._first_rows(each)
+            clauses = self._over_tables(each.clauses, own, by_constants=False)
             definitions.append(Definition(Table.of(each), rows, clauses))
         with self._limited(relations):
             has_rounds = evaluate_stratum(self._backend, definitions, keep_rounds)

@@ -97,7 +97,8 @@ def _read_records(entry: object, resolve: Resolve) -> Iterator[Record]:
         evidence = member(entry, "evidence", list, []) or [{}]
         for each in evidence if action == "add" and not is_undone else evidence[:1]:
             task, trace, actor = (member(each, key, str, "") or None for key in ("task_id", "trace", "actor"))
-            reason, to = member(each, "reason", str, member(entry, "reason", str, "")), new[0].type if new else None
+            reason = member(each, "reason", str, member(entry, "reason", str, ""))
+            to = new[0].type if new else None
             yield Record(action, edge, to, is_undone, time, reason, None if task == _NO_TASK else task, trace, actor)
 
 

@@ -135,16 +135,19 @@ class CatalogueFacts(FactSource):
 
     def _counts_in_columns(self, document: Document, entries: list[Entry]) -> SourcedRows:
         """The numbers in a table of plugins, under a title such as "Skills"."""
-        plugins = {(mention.line, part.id) for mention, parts in entries for part in parts if part.kind == "plugin"}
+        plugins: dict[int, list[str]] = defaultdict(list)
+        for mention, parts in entries:
+            for part in parts:
+                if part.kind == "plugin":
+                    plugins[mention.line].append(part.id)
         numbers = set(_CELL_NUMBER.findall(document.body)) if plugins else ()
         for cell in self._graph.scanner.scan(document).find(numbers):
             is_whole = not (cell.before.rpartition("|")[2] + cell.after.partition("|")[0]).strip()
             if is_whole and (title := _COUNT_COLUMN.fullmatch(cell.column_title)):
                 kind = title["kind"].lower()
                 said = f"{cell.written} {kind}s", "", "", kind, float(cell.written)
-                yield from (
-                    self._at(document, line, *said, id_, "column") for line, id_ in plugins if line == cell.line
-                )
+                for plugin in plugins[cell.line]:
+                    yield self._at(document, cell.line, *said, plugin, "column")
 
     @cached_property
     def _parts(self) -> list[Part]:

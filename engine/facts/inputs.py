@@ -163,7 +163,10 @@ class PerSkill(KeyedInput):
             skill = graph.skills[id_]
             return graph.file_fact(skill.root, skill.contract_file if in_contract else skill.file)
 
-        super().__init__(lambda: graph.skills, lambda id_: stated(e) if (e := graph.skills.get(id_)) else (), file_of)
+        def of_key(id_: str) -> Lines:
+            return stated(skill) if (skill := graph.skills.get(id_)) else ()
+
+        super().__init__(lambda: graph.skills, of_key, file_of)
 
 
 class FactSource:

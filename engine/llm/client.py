@@ -20,7 +20,8 @@ _RULES = (
     "Reply with one JSON object and nothing else."
 )
 _ATTEMPTS = 3
-_QUOTED_REPLY_CHARACTERS, _QUOTED_ERROR_CHARACTERS = 2000, 300
+_QUOTED_REPLY_CHARACTERS = 2000
+_QUOTED_ERROR_CHARACTERS = 300
 _MIN_DEADLINE_SECONDS = 600.0
 # OpenAI has deprecated the first, but many other servers ignore the second and would then write without limit.
 _TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
@@ -39,7 +40,9 @@ _REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 class Client:
     def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint, self._client, self._cache = endpoint, open_client(endpoint), Cache("replies")
+        self._endpoint = endpoint
+        self._client = open_client(endpoint)
+        self._cache = Cache("replies")
         self._options: tuple[str, ...] = ("response_format", "temperature", _TOKEN_LIMITS[is_openai(endpoint.url)])
 
     def ask(self, instructions: str, data: object, validate: Callable[[Any], T]) -> T:
@@ -71,7 +74,9 @@ class Client:
 
     def _within_deadline(self, turns: list[tuple[str, str]]) -> str:
         """The server's answer. The client's time-out is for each read, so a slow trickle would never reach it."""
-        endpoint, client, outcome = self._endpoint, self._client, Future[str]()
+        endpoint = self._endpoint
+        client = self._client
+        outcome = Future[str]()
         seconds = endpoint.deadline or max(_MIN_DEADLINE_SECONDS, endpoint.timeout * (endpoint.retries + 1))
         messages = [{"role": role, "content": text.encode("utf-8", "replace").decode()} for role, text in turns]
 

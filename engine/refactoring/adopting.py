@@ -145,7 +145,9 @@ class _Planner:
 
     def _chosen(self) -> Iterable[AdoptedEdge]:
         """Those that no file declares yet, each once: the log's first, then prose's with the strongest type first."""
-        graph, choice, found = self._graph, self._choice, dict[Edge, AdoptedEdge]()
+        graph = self._graph
+        choice = self._choice
+        found: dict[Edge, AdoptedEdge] = {}
         for each in chain(*(self._logged() if origin == "log" else self._from_prose() for origin in choice.origins)):
             # A symmetric edge goes into the file of the end that was asked for.
             ways = [each.edge, *(graph.spellings(each.edge) if each.origin == "log" or choice.edges else ())]
@@ -176,7 +178,8 @@ class _Planner:
 
     def _is_open(self, each: AdoptedEdge) -> bool:
         """Whether an edge can go before the gate. If not, it is noted with the reason."""
-        is_named, last = self._choice.edges, next(self._session.store.history.observations(each.edge), None)
+        is_named = self._choice.edges
+        last = next(self._session.store.history.observations(each.edge), None)
         if last and not last.supports:  # the log's removal would override the declaration
             noted = self._refused if is_named else self._skipped
             noted.append(replace(each, reason="removed", message=f"it was removed by {origin_of(last.entry)}"))

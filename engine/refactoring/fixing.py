@@ -40,7 +40,9 @@ def plan_fixes(session: Session, findings: Iterable[Finding]) -> Rewrite:
             file_fixes[skill.id].append(_FILE_FIXES[fix])
     files, left = [], list[tuple[str, int | None, str]]()
     for document in (documents[each] for each in sorted({*corrections, *file_fixes})):
-        root, file, own = document.root, document.file, corrections[document.id]
+        root = document.root
+        file = document.file
+        own = corrections[document.id]
         before = read_file(root / file)
         is_generated = document.kind == "guide" and is_marked_generated(before)
         if reason := barrier(root / file, before, graph.roots) or ("generated" if is_generated else None):

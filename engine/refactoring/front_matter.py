@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from skilllog.dsl import BadInput
 
@@ -17,6 +17,12 @@ Declaration = tuple[str, str]
 
 # The end of a list that is written out inside a text, since `metadata` holds only text.
 _LIST_END = re.compile(r"""(\[|["'])?\s*+\]\s*+\Z""")
+
+
+class NameChange(NamedTuple):
+    line: int
+    old: str
+    new: str
 
 
 def read_back(data: bytes) -> repository.FrontMatter:
@@ -35,30 +41,42 @@ def is_marked_generated(data: bytes) -> bool:
 
 
 def name_edits(
-    lines: list[str], names_in: Callable[[bytes], list[str]], changes: Mapping[int, tuple[int, str, str]], file: str
+    lines: list[str], names_in: Callable[[bytes], list[str]], changes: Mapping[int, NameChange], file: str
 ) -> list[Edit]:
-    """The edits that replace some of the names that `names_in` reads: by index, the line, the old and the new.
+    """The edits that replace some of the names that `names_in` reads. `changes` are by a name's position.
 
     The YAML editor cannot do this. One SKILL.md in sixty is not valid YAML, though clients load it, and a name may lie
     in JSON inside a text, beside a tool of that name. So each place is tried, until the text reads back right.
     """
-    data, edits = "".join(lines).encode("utf-8", "surrogateescape"), list[Edit]()
+    data = "".join(lines).encode("utf-8", "surrogateescape")
     wanted = names_in(data) if changes else []
-    for index, (line, old, new) in changes.items():
-        wanted[index : index + 1] = [new]
-        word, numbered = re.compile(rf"(?<![\w-]){re.escape(old)}(?![\w-])"), enumerate(lines[line - 1 :], line)
-        places = (Edit(number, each.start(), old, new) for number, text in numbered for each in word.finditer(text))
-        if not (
-            edit := next((each for each in places if names_in(edited(data, [*edits, each], file)) == wanted), None)
-        ):
-            raise BadInput(f"`{old}` in {file} is written in a way that cannot be changed safely; edit it by hand")
-        edits.append(edit)
+    edits: list[Edit] = []
+    for index, change in changes.items():
+        wanted[index : index + 1] = [change.new]
+        for edit in _possible_edits(lines, change):
+            if names_in(edited(data, [*edits, edit], file)) == wanted:
+                edits.append(edit)
+                break
+        else:
+            cause = "is written in a way that cannot be changed safely"
+            raise BadInput(f"`{change.old}` in {file} {cause}; edit it by hand")
     return edits
+
+
+def _possible_edits(lines: list[str], change: NameChange) -> Iterator[Edit]:
+    """An edit for each place, from the name's line on, where it stands as a whole word."""
+    word = re.compile(rf"(?<![\w-]){re.escape(change.old)}(?![\w-])")
+    for number, text in enumerate(lines[change.line - 1 :], change.line):
+        for match in word.finditer(text):
+            yield Edit(number, match.start(), change.old, change.new)
 
 
 def edge_edits(skill: Skill, data: bytes, new_name: Callable[[DeclaredEdge], str | None]) -> list[Edit]:
     """The edits that give a new name to each edge that has one."""
-    changes = {at: (edge.line, edge.written, new) for at, edge in enumerate(skill.edges) if (new := new_name(edge))}
+    changes = {}
+    for index, edge in enumerate(skill.edges):
+        if new := new_name(edge):
+            changes[index] = NameChange(edge.line, edge.written, new)
     head = split_lines(data)[: skill.body_line - 1]
     return name_edits(head, lambda after: [each.written for each in edges_in(after)], changes, skill.file)
 

@@ -8,7 +8,7 @@ from ..graph import SkillGraph
 from ..references import Mention, Resolver, as_meant
 from ..repository import DeclaredEdge, Entry, Referrer, Skill, parse_contract
 from .edits import Edit, as_read, split_lines
-from .front_matter import edge_edits, name_edits
+from .front_matter import NameChange, edge_edits, name_edits
 from .mentions import Decision, ScannedFile, around
 
 _AFTER_NAME = re.compile(r"(?:/(?:skill\.md)?)?$", re.IGNORECASE)
@@ -88,8 +88,10 @@ class ReferenceRewriter:
             contract = parse_contract(as_read(text))[0]
             return (contract and contract.validators) or ()
 
-        entries = enumerate(validators(data))
-        changes = {at: (line, text, new) for at, (text, line) in entries if (new := self._new_name_for(text, skill))}
+        changes = {}
+        for index, entry in enumerate(validators(data)):
+            if new := self._new_name_for(entry.text, skill):
+                changes[index] = NameChange(entry.line, entry.text, new)
         lines, file = split_lines(data), skill.contract_file
         return name_edits(lines, lambda after: [each.text for each in validators(after)], changes, file)
 

@@ -140,7 +140,9 @@ class _Selector:
 
     def _with_prose_needs(self, sure: Collection[str]) -> tuple[set[str], list[Dropped]]:
         """The skills with each need read from prose that still fits, nearest first; and the needs that do not."""
-        waiting, chosen, given_up = list(sure), set(sure), dict[str, Dropped]()
+        waiting = list(sure)
+        chosen = set(sure)
+        given_up: dict[str, Dropped] = {}
         for skill in waiting:
             for need in self._values("prose_prerequisite", skill):
                 if reason := next(self._obstacles(need, chosen, only_whole=True), None):

@@ -151,7 +151,8 @@ class Evidence:
     def _paths(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
         tree, history = self._layout.trees[document.root], self.histories[document.root]
         folder, home = tree.from_top(document.path), tree.from_top(document.home)
-        guesser, all_peers = self._guessers[document.root], peers_of(facts.files, facts.paths, path_keys)
+        guesser = self._guessers[document.root]
+        all_peers = peers_of(facts.files, facts.paths, path_keys)
         above = list(dict.fromkeys([folder, home, *lineage(folder)]))
         for each in (each for each in facts.paths if each.markup != "link_text"):
             is_link, peers = each.form == "link", all_peers.get(each, ())

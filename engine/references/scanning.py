@@ -361,7 +361,9 @@ class _Structure:
     @cached_property
     def tags(self) -> list[tuple[int, str]]:
         """Each offset at which the nearest open tag changes, and its name from there on."""
-        found, open_tags, closed = [], [""], set(_CLOSING_TAG.findall(self._text))
+        found = []
+        open_tags = [""]
+        closed = set(_CLOSING_TAG.findall(self._text))
         for tag in _TAG_LINE.finditer(self._text) if closed else ():
             if self.passage_at(tag.start(2))[2] == "block":
                 continue

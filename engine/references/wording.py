@@ -54,8 +54,8 @@ def wording_of(mention: Mention) -> Wording:
 
 def _title(markdown: str) -> str:
     """The last sentence of a heading or a lead-in, less a number such as "Step 2."."""
-    *_, last = "", *filter(None, SENTENCE_END.split(_shown(markdown)[-_REACH:]))
-    return _plain(_NUMBERING.sub("", last, 1))
+    sentences = [each for each in SENTENCE_END.split(_shown(markdown)[-_REACH:]) if each]
+    return _plain(_NUMBERING.sub("", sentences[-1], 1)) if sentences else ""
 
 
 def _shown(markdown: str) -> str:

@@ -84,7 +84,10 @@ def search(
 
 
 def _answer(request: Request, k: int, depth: int, budget: int | None, notice: str | None) -> SearchResult:
-    index, text, history, least_fit = request.index, request.text, _past_requests(request), request.param("least_fit")
+    index = request.index
+    text = request.text
+    history = _past_requests(request)
+    least_fit = request.param("least_fit")
     found = index.search(text, max(k, _JUDGED), request.unlisted, history)
     fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
     fits, is_broad = bool(found) and fit >= least_fit, k > _JUDGED
@@ -109,7 +112,8 @@ def _past_requests(request: Request) -> UsageHistory:
         for param in ("learning_weight", "invoked_weight"):
             if request.param(param) < 0:
                 raise BadInput(f"the param {param} cannot be negative")
-        strength, weights = request.param("learning_weight"), defaultdict[tuple[str, str, bool], float](float)
+        strength = request.param("learning_weight")
+        weights = defaultdict[tuple[str, str, bool], float](float)
         for skill, text, weight, _ in request.rows("used_for") if strength else ():
             if weight and text.strip():
                 weights[skill, text, weight > 0] += weight

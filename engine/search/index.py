@@ -70,7 +70,10 @@ class Index:
         progress: Progress = no_progress,
         traits: ModelTraits = DEFAULT_TRAITS,
     ) -> None:
-        self.skills, self.embedder, self.traits, self._progress = tuple(skills), embedder, traits, progress
+        self.skills = tuple(skills)
+        self.embedder = embedder
+        self.traits = traits
+        self._progress = progress
         self._rows = {skill.id: row for row, skill in enumerate(skills)}
         # In Python 3.11 a cached_property locks its whole class, so one index's embedding would stop every other.
         self._postings: list[Bm25] = []
@@ -92,7 +95,9 @@ class Index:
             postings.updated(sources, {row: field(skill) for row, skill in fresh.items()})
             for postings, field in zip(self._postings, _FIELDS, strict=False)
         ]
-        self.skills, self._vectors, self._learnt = tuple(skills), vectors, None
+        self.skills = tuple(skills)
+        self._vectors = vectors
+        self._learnt = None
         self._rows = {skill.id: row for row, skill in enumerate(skills)}
 
     @property
@@ -123,7 +128,8 @@ class Index:
         served = np.zeros_like(scores)
         if usage := self._usage(history):
             gains, kept, served = usage.adjustment(text, self._vector_of(text)[0] if self._vector_of else None)
-            scores, is_match = np.minimum(scores + gains, (scores + gains) * kept), is_match | (gains > 0)
+            scores = np.minimum(scores + gains, (scores + gains) * kept)
+            is_match = is_match | (gains > 0)
         is_match[[self._rows[id_] for id_ in hidden if id_ in self._rows]] = False
         rows = np.flatnonzero(is_match)
         rows = rows[best_rows(scores[rows], max(k, _POOL) + len(hidden))]

@@ -58,7 +58,9 @@ class UsageScorer:
     def __init__(
         self, skills: Sequence[Skill], history: UsageHistory, embedder: Embedder | None, progress: Progress
     ) -> None:
-        self.history, self._size, self._strength = history, len(skills), history.strength
+        self.history = history
+        self._size = len(skills)
+        self._strength = history.strength
         rows = {skill.id: row for row, skill in enumerate(skills)}
         requests = [each for each in history.requests if each.skill in rows]
         self._owners = np.array([rows[each.skill] for each in requests], np.intp)
@@ -67,7 +69,8 @@ class UsageScorer:
         self._is_used = self._by_skill(self._for) > 0
         texts = [*map(summary, skills), *(each.text for each in requests)]
         self._words = TfIdf(texts)
-        owners, factors = np.r_[: self._size, self._owners], np.r_[[_SUMMARY_WEIGHT] * self._size, self._for]
+        owners = np.r_[: self._size, self._owners]
+        factors = np.r_[[_SUMMARY_WEIGHT] * self._size, self._for]
         self._word_lengths: Floats = np.maximum(self._words.lengths_of_sums(owners, factors), 1e-6)
         if embedder:
             self._vectors = embed_cached(embedder, texts, "Embedding past requests", progress)

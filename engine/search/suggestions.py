@@ -128,11 +128,16 @@ class _Doings:
     """What the skills do, ready to be compared with many texts at once, without listing all pairs."""
 
     def __init__(self, texts: list[str], embedder: Embedder | None, progress: Progress) -> None:
-        self._texts, self._words, self._embedder, self._progress = texts, TfIdf(texts), embedder, progress
+        self._texts = texts
+        self._words = TfIdf(texts)
+        self._embedder = embedder
+        self._progress = progress
 
     def near(self, texts: Mapping[int, str], *, by_need: bool) -> Iterator[tuple[int, list[_Hit]]]:
         """Ranks by meaning and words together. With no model, words stand for meaning too."""
-        owners, queries, step = list(texts), list(texts.values()), -(-len(texts) // _SAMPLE)
+        owners = list(texts)
+        queries = list(texts.values())
+        step = -(-len(texts) // _SAMPLE)
         if self._embedder:
             matrix = embed_cached(self._embedder, self._texts, "Embedding skills", self._progress)
             vectors = embed_cached(self._embedder, queries, "Embedding needs", self._progress) if by_need else matrix
@@ -145,11 +150,12 @@ class _Doings:
             rows = np.union1d(rows, by_meaning[number]) if self._embedder else rows
             meaning = matrix[rows] @ vectors[number] if self._embedder else words[rows]
             scores = (meaning + words[rows]) / 2
-            best = [n for n in best_rows(scores, _POOL) if rows[n] != owner and scores[n] > 0]
-            yield (
-                owner,
-                [_Hit(owner, int(rows[n]), float(scores[n]), meaning[n] >= threshold, by_need) for n in best],
-            )
+            hits = [
+                _Hit(owner, int(rows[place]), float(scores[place]), meaning[place] >= threshold, by_need)
+                for place in best_rows(scores, _POOL)
+                if rows[place] != owner and scores[place] > 0
+            ]
+            yield owner, hits
 
 
 def _threshold(cosines: Floats, owners: list[int]) -> float:

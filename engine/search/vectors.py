@@ -62,7 +62,8 @@ def _graph(matrix: Floats, progress: Progress) -> Any:
     size, dimensions = matrix.shape
     # The graph only finds candidates, which are then scored from the matrix, so a byte for each number is enough.
     graph = usearch.index.Index(ndim=dimensions, metric="cos", dtype="i8")
-    cache, key = Cache("graphs"), content_key("hnsw 1", usearch.__version__, str(size), matrix.tobytes())
+    cache = Cache("graphs")
+    key = content_key("hnsw 1", usearch.__version__, str(size), matrix.tobytes())
     if (saved := cache.get(key)) is not None:
         graph.load(saved)
         return graph

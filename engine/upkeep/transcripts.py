@@ -53,7 +53,8 @@ def _claude_uses(records: Iterable[Record]) -> Iterator[Use]:
     request = turn = None
     for record in records:
         turn = _identifier(record.get("promptId")) or turn
-        task, time = _identifier(record.get("sessionId") or record.get("session_id")), utc_time(record.get("timestamp"))
+        task = _identifier(record.get("sessionId") or record.get("session_id"))
+        time = utc_time(record.get("timestamp"))
         content = _member(record, "message").get("content")
         if record.get("type") == "user" and not any(map(record.get, _NOT_PROMPTS)):
             request = _prompt(content) or request

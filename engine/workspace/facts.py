@@ -16,7 +16,9 @@ class ProgramFacts:
     """A program's input rows: a pack's come from the source of that name, and a user's from its table, if any."""
 
     def __init__(self, program: Program, files: RuleFiles, bundled: Inputs, project: Project | None = None) -> None:
-        self._params, self._project, self._scope = program.params, project, project.scope if project else {}
+        self._params = program.params
+        self._project = project
+        self._scope = project.scope if project else {}
         self._bundled, self._unread = bundled, BulkInput(lambda: unread_files(program, self))
         # Tables are read at once, so that a bad one is an error whether or not a question reads it.
         self._tables = {id_: _Table(files.table(each)) for id_, each in program.relations.items() if each.table}

@@ -80,7 +80,8 @@ class Rules:
         # Bundled and copied ones come first, so that the finding lies on the one that the user can rename.
         for relation in sorted(relations, key=lambda each: (not each.pack, PACKS_FOLDER not in each.span.source.name)):
             if (other := first.setdefault(relation.name, relation)).id != relation.id and not relation.pack:
-                place, owner = relation.span.location, "skilllog" if other.pack else other.span.source.name
+                place = relation.span.location
+                owner = "skilllog" if other.pack else other.span.source.name
                 yield (relation.name, owner, place.file, float(place.line)), place
 
     def _folder_of(self, pin: Pin) -> Path:

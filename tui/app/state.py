@@ -45,7 +45,9 @@ class ShownLibrary:
             history = {skill: list(session.store.history.about(skill)) for skill in skills}
             stated = LibraryMap({}, stated_edges(session), session.rules.symmetric_types)
             cyclic = {(str(a), str(b)) for a, b, _ in session.rows("backbone_cycle", None, None, None)}
-        vocabulary, warnings, parts = Vocabulary.of(library), library.warnings, library.parts
+        vocabulary = Vocabulary.of(library)
+        warnings = library.warnings
+        parts = library.parts
         documents, names = session.graph.layout.documents, short_names(skills)
         return ShownLibrary(
             library, skills, log, history, stated, cyclic, vocabulary, warnings, parts, documents, names, library.skills
@@ -60,7 +62,9 @@ class State:
 
     def __init__(self, interpreter: Interpreter, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.interpreter, self.jobs, self._changed = interpreter, jobs, changed
-        self.scratchpad, self.snapshot, self.graph = interpreter.scratchpad, ShownLibrary(), LibraryMap()
+        self.scratchpad = interpreter.scratchpad
+        self.snapshot = ShownLibrary()
+        self.graph = LibraryMap()
         self.report: Report | None = None
         self.map: LibraryMap | None = None
         self.findings_by_part: Mapping[str, list[Finding]] = {}

@@ -168,7 +168,9 @@ class LazyBackend:
         if isinstance(self._opened, Memory):
             for name, held in self._opened.tables.items():
                 self._unloaded.setdefault(name, _Unloaded(held.table, held.rows.rows, held.round_of))
-        self._engine, self._opened, self._watch.budget = "duckdb", None, math.inf
+        self._engine = "duckdb"
+        self._opened = None
+        self._watch.budget = math.inf
 
     def _exactly(self, clauses: Sequence[Clause], operation: Callable[[], Result]) -> Result:
         """Runs an operation, which fails on a number that would be rounded only where its clauses need that number."""

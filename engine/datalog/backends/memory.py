@@ -66,7 +66,9 @@ class _OverTables(ClauseCode):
         source = f"{self._value(rows.index(columns).get)}({key}, ())" if columns else self._value(rows.rows)
         if not (atom.rounds and has_other_rounds):
             return source
-        row, round_of, (first, last) = self._variable(), self._value(table.round_of.get), map(self._value, atom.rounds)
+        row = self._variable()
+        round_of = self._value(table.round_of.get)
+        (first, last) = map(self._value, atom.rounds)
         return f"[{row} for {row} in meter({source}) if {first} <= {round_of}({row}, 0) <= {last}]"
 
     def _has_match(self, atom: Atom, names: Names) -> str:

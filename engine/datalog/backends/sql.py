@@ -153,7 +153,9 @@ class Statement:
 
     def _join(self, body: Body, query: _Query) -> None:
         """Adds the atoms to the query, and then the other literals."""
-        names, conditions, given = query.names, query.conditions, set(query.names)
+        names = query.names
+        conditions = query.conditions
+        given = set(query.names)
         keys = {atom: Var(f"%{self._add_table(atom, query)}.c0") for atom in body if isinstance(atom, Atom)}
         steps = list(_join_paths(body, given))
         names |= {keys[atom]: keys[atom].name[1:] for _, atoms in steps for atom in atoms}

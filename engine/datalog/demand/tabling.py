@@ -39,7 +39,8 @@ class Tabling:
         return self
 
     def _demand(self, id_: str, goal: Pattern) -> None:
-        mask, self.answers[id_, goal] = mask_of(goal), set()
+        mask = mask_of(goal)
+        self.answers[id_, goal] = set()
         if stated := self._stated(id_, goal):
             self._answer(id_, mask, stated)
         for stage in self._solver.stages(id_, mask):

@@ -28,7 +28,9 @@ def listed_tools(data: object) -> list[Any] | None:
 def read_mcp_tools(listed: list[Any], server: str) -> ToolSet:
     if len(listed) > MAX_TOOLS:
         raise BadInput(f"{server} is over the limit of {MAX_TOOLS:,} tools")
-    notes, tools, results = list[str](), [], []
+    notes: list[str] = []
+    tools = []
+    results = []
     for number, data in enumerate(map(mapping, listed), 1):
         if not (name := one_line(data.get("name"))):
             notes.append(f"tool {number} of {server} is left out: it has no `name`")

@@ -10,7 +10,7 @@ from ...edits import log_rename
 from ...repository import Skill
 from ...workspace import Session
 from ..edits import Edit, FileChange, Rewrite, after_moves, apply_rewrite, changed_file, edited, split_lines
-from ..front_matter import is_marked_generated, name_edits, read_back
+from ..front_matter import NameChange, is_marked_generated, name_edits, read_back
 from ..mentions import Decision, ScannedFile, conclude, weigh
 from ..references import ReferenceRewriter
 from .files import FileSearch, FoundFile
@@ -119,7 +119,7 @@ class _Planner:
             return []
         name, head = self._subject.becomes[skill.id].name, split_lines(file.data)[: skill.body_line - 1]
         field = next((each for each in skill.fields if each.key == "name" and each.value), None)
-        own = {0: (field.line, field.value, name)} if field and skill.name != name else {}
+        own = {0: NameChange(field.line, field.value, name)} if field and skill.name != name else {}
         edits = name_edits(head, lambda after: [read_back(after).name or ""], own, skill.file)
         return edits + self._rewriter.edge_edits(skill, file.data)
 

@@ -28,7 +28,8 @@ class Dialog(ModalScreen[Answer | None]):
     def __init__(self, heading: str, hint: str, *content: Widget, classes: str = "") -> None:
         super().__init__(classes=classes)
         self._frame = Vertical(*content, classes="frame")
-        self._frame.border_title, self._frame.border_subtitle = line(heading), line(f"{hint} · esc closes")
+        self._frame.border_title = line(heading)
+        self._frame.border_subtitle = line(f"{hint} · esc closes")
 
     def compose(self) -> ComposeResult:
         yield self._frame
@@ -63,7 +64,8 @@ class ProofDialog(Dialog[None]):
             for below in step.because:
                 branch = node.add(step_label(below), below, expand=True, allow_expand=bool(below.because))
                 waiting.append((branch, below))
-        self._step, self._hints = TextPane(id="step"), [line((hint, "yellow")) for hint in hints if hint]
+        self._step = TextPane(id="step")
+        self._hints = [line((hint, "yellow")) for hint in hints if hint]
         super().__init__("Why it holds" if proof.holds else "Why it does not hold", "enter folds", tree, self._step)
 
     def on_tree_node_highlighted(self, event: Tree.NodeHighlighted[Step]) -> None:

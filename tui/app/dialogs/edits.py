@@ -25,7 +25,9 @@ class ChangeDialog(Dialog[None]):
     """Asks the reason for a `change`, which takes a library, a `reason` and `dry_run`, as `Library.rollback` does."""
 
     def __init__(self, state: State, heading: str, change: Callable[..., Proposal] | None, *fields: Widget) -> None:
-        self.state, self.change, self._is_applying = state, change, False
+        self.state = state
+        self.change = change
+        self._is_applying = False
         self.reason = Input(placeholder="why, for whoever reads the log", compact=True)
         self._preview = TextPane(id="preview")
         content = *fields, _field("Reason", self.reason), self._preview
@@ -85,7 +87,8 @@ class EdgeDialog(ChangeDialog):
     def __init__(self, state: State, action: str, edge: ShownEdge) -> None:
         skills = (each for each in state.snapshot.vocabulary.skills if each == printable(each))
         names = SuggestFromList(skills, case_sensitive=False)
-        self._action, self._type = _select(("add", "remove", "retype"), action), _select(EDGE_TYPES, edge.type)
+        self._action = _select(("add", "remove", "retype"), action)
+        self._type = _select(EDGE_TYPES, edge.type)
         self._to = _select(EDGE_TYPES, next(each for each in EDGE_TYPES if each != edge.type))
         self._source = Input(printable(edge.source), suggester=names, compact=True)
         self._target = Input(printable(edge.target), "a skill", suggester=names, compact=True)

@@ -22,7 +22,8 @@ def path_dialog(map_: LibraryMap, start: str, chain: Sequence[MapEdge]) -> Dialo
         parts.append(other_end(edge, parts[-1]))
         arrows.append(edge_arrow(parts[-2:], edge, is_turned=edge.source != parts[-2]))
     drawing = Drawing([[Box(part, map_.name_of(part), part)] for part in parts], arrows)
-    heading, said = f"Path to {map_.name_of(parts[-1])}: {plural(len(chain), 'step')}", link_lines(chain, map_.name_of)
+    heading = f"Path to {map_.name_of(parts[-1])}: {plural(len(chain), 'step')}"
+    said = link_lines(chain, map_.name_of)
     return Dialog(heading, "enter opens", GraphView(drawing), TextPane(said, id="preview"), classes="large")
 
 

@@ -49,7 +49,9 @@ class ExplorerView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.near, self._edge = Neighbourhood(state, self.is_drawn), Static(id="edge")
-        self._list, self._text, self._facts = PartList(state, self.NOUN), PartText(), TextPane(id="facts")
+        self._list = PartList(state, self.NOUN)
+        self._text = PartText()
+        self._facts = TextPane(id="facts")
         # The way that the user has come, of which `_settled` parts are no mere preview, and what `b` has left of it.
         self._trail: list[str] = []
         self._ahead: list[str] = []
@@ -127,7 +129,9 @@ class ExplorerView(View):
             await self.app.run_action("show_view(0)")
             return
         left, parts = self.near.centre, [*self._trail, *self._ahead]
-        self._trail, self._ahead, self._settled = parts[:kept], parts[kept:], kept
+        self._trail = parts[:kept]
+        self._ahead = parts[kept:]
+        self._settled = kept
         self._arrive()
         self.near.move_to(self.near.key_of(left) or self.near.cursor)
 

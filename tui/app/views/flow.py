@@ -32,10 +32,15 @@ class FlowView(View):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._graph, self._detail, self._plan = GraphView(), TextPane(), TextPane(id="plan")
+        self._graph = GraphView()
+        self._detail = TextPane()
+        self._plan = TextPane(id="plan")
         self._request = Input(placeholder="/ Type a task, or --goal with a file, a type or a state", compact=True)
         self._graph.empty = "Reading which files the skills hand on…"
-        self._flow, self._asked, self._narrowed_to, self._draws_all = Flow(), "", "", False
+        self._flow = Flow()
+        self._asked = ""
+        self._narrowed_to = ""
+        self._draws_all = False
 
     def compose(self) -> ComposeResult:
         yield from (self._graph, self._request, Horizontal(self._plan, self._detail))

@@ -126,7 +126,8 @@ class HealthView(ListView[Item]):
         said = f"{plural(len(result.actions), 'automatic action')} below (a goes there)"
         if result.scored and result.health_before is not None and result.health_after is not None:
             said += f"; health {result.health_before:.2f} → {result.health_after:.2f}"
-        self._proposed, self.rows.border_subtitle = list(result.actions), said if result.actions else _NO_ACTIONS
+        self._proposed = list(result.actions)
+        self.rows.border_subtitle = said if result.actions else _NO_ACTIONS
         self.show_rows([*self.rows.items, *result.actions, *result.refused, *result.open], self.rows.index, _NO_RISK)
 
     def _fail(self, problem: str) -> None:

@@ -142,7 +142,9 @@ class RulesView(FindingActions):
         self.state.jobs.start("Opening", read, partial(then, file))
 
     def _take(self, file: Path | None, text: str) -> None:
-        self._file, self._original, self._trial = file, text, None
+        self._file = file
+        self._original = text
+        self._trial = None
         self._editor.set_text(text)
 
     def _save(self, file: Path) -> None:
@@ -180,7 +182,8 @@ class RulesView(FindingActions):
         now, before = ({finding.fact for finding in each.findings} for each in (trial, self._trial or trial))
         changes = (("+", now - before, "red"), ("-", before - now, "green"))
         counts = ((f"  {sign}{len(facts):,}", style) for sign, facts, style in changes if facts)
-        self._trial, self.rows.border_title = trial, line(plural(len(trial.findings), "violation"), *counts)
+        self._trial = trial
+        self.rows.border_title = line(plural(len(trial.findings), "violation"), *counts)
         self.rows.show(trial.findings, 0, "It holds." if trial.has_invariant else "There is no invariant here yet.")
         self._show_problem("\n".join(trial.warnings), is_error=False)
 

@@ -52,7 +52,8 @@ class SkillsView(ExplorerView):
     def action_judge(self, action: str, verdict: str) -> None:
         """Logs a reading as added or as removed. The log keeps either, and can roll it back."""
         if (edge := self.near.edge) and edge.is_from_prose:
-            edit, reason = (action, edge.source, edge.type, edge.target), f"{verdict} as read from {edge.origin}"
+            edit = (action, edge.source, edge.type, edge.target)
+            reason = f"{verdict} as read from {edge.origin}"
             title, state = f"Logging {' '.join(edit)}", self.state
             state.jobs.start(title, lambda: state.library.edit_edge(*edit, reason=reason), state.tell_of_edit)
         else:

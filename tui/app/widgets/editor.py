@@ -30,7 +30,8 @@ class Editor(TextArea):
         self._vocabulary, self._is_prompt = vocabulary, prompt
         super().__init__(text, compact=True, show_line_numbers=not prompt, highlight_cursor_line=False)
         self.menu: Rows[Candidate] = Rows(_draw_candidate, id="menu", can_focus=False)
-        self.menu.display = self.cursor_blink = False
+        self.menu.display = False
+        self.cursor_blink = False
         self.earlier: list[str] = []
         self._recalled, self._unsent = 0, ""
 
@@ -57,7 +58,7 @@ class Editor(TextArea):
             self._offer(unasked=True)
 
     def _use_menu(self, key: str) -> bool:
-        """Whether the key was the open menu's. Enter takes an offer only once the arrows have moved to it."""
+        """Whether the key was the open menu's. Enter takes an offer only once the arrows have left the first."""
         if key in ("up", "down"):
             self.menu.point_at((self.menu.index + (1 if key == "down" else -1)) % len(self.menu.items))
             return True

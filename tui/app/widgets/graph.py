@@ -37,7 +37,9 @@ class GraphView(LineView):
         super().__init__()
         self.cursor, self._hovered = "", ""
         self.related: Collection[str] = ()
-        self._lay_out, self._drawing, self._layout_shown = lay_out, drawing, Layout(_BLANK)
+        self._lay_out = lay_out
+        self._drawing = drawing
+        self._layout_shown = Layout(_BLANK)
         self._lit: Collection[Arrow] = ()
 
     @property

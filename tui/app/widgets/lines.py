@@ -67,7 +67,9 @@ class TextPane(LineView):
 
     def __init__(self, lines: Iterable[Text] = (), *, id: str | None = None, can_focus: bool = True) -> None:
         super().__init__(id=id, can_focus=can_focus)
-        self._lines, self._wrapped, self._wrapped_at = list(lines), list[Text](), 0
+        self._lines = list(lines)
+        self._wrapped: list[Text] = []
+        self._wrapped_at = 0
 
     def show(self, lines: Iterable[Text], *, from_the_top: bool = True) -> None:
         self._lines = list(lines)

@@ -31,7 +31,10 @@ class Neighbourhood(GraphView):
 
     def __init__(self, state: State, is_drawn: Callable[[str], bool]) -> None:
         super().__init__(lay_out=views.Layout.squeezed)
-        self.graph, self.centre, self._state, self._is_drawn = LibraryMap(), "", state, is_drawn
+        self.graph = LibraryMap()
+        self.centre = ""
+        self._state = state
+        self._is_drawn = is_drawn
         self._chosen_depth: int | None = None
         self._opened: set[str] = set()
         self._edges: dict[str, MapEdge] = {}
@@ -53,7 +56,9 @@ class Neighbourhood(GraphView):
 
     def draw_around(self, part: str) -> None:
         if part != self.centre:
-            self.centre, self.cursor, self._opened = part, _FOCUS, set()
+            self.centre = part
+            self.cursor = _FOCUS
+            self._opened = set()
         self.on_resize()
 
     def deepen(self, steps: int) -> None:
@@ -76,7 +81,9 @@ class Neighbourhood(GraphView):
     def _grow(self, caps: tuple[int, int], opened: Collection[str]) -> int:
         """Starts again with these caps, and gives the rows that the taller side takes."""
         focus = Box(_FOCUS, self._state.short_name(self.centre), self.centre, "bold", is_stacked=True)
-        self._layers, self._arrows, self._edges = defaultdict(list, {0: [focus]}), list[Arrow](), {}
+        self._layers = defaultdict(list, {0: [focus]})
+        self._arrows: list[Arrow] = []
+        self._edges = {}
         return max(self._grow_side(side, caps, opened) for side in (_LEFT, _RIGHT))
 
     def _grow_side(self, side: int, caps: tuple[int, int], opened: Collection[str]) -> int:

@@ -35,7 +35,9 @@ class PartList(Vertical):
     ]
 
     def __init__(self, state: State, noun: str, parts: Parts | None = None) -> None:
-        self._state, self._noun, self._parts = state, noun, parts or {}
+        self._state = state
+        self._noun = noun
+        self._parts = parts or {}
         self._input, self._rows = Input(compact=True), Rows(self._draw, can_focus=False)
         super().__init__(self._input, self._rows)
         self._positions: dict[str, int] = {}
