@@ -149,3 +149,13 @@ def test_only_a_path_that_surely_means_the_skills_own_file_is_mended(make_librar
     assert bodies == left + [
         each.replace("script/", "scripts/").replace("reference/", "references/") for each in mended
     ]
+
+
+def test_a_link_to_a_bundled_folder_is_not_pointed_out_of_its_skill(cli, make_library):
+    front = "---\nname: weld\ndescription: Welds.\n---\n"
+    files = {"skills/weld/SKILL.md": front + "See [gas](references/gas.md).\n\nSee [the index](notes/index.md).\n"}
+    root = make_library({}, files | {"references/gas.md": "Argon.", "notes/index.md": "All."})
+    outcome = cli("check", "--fix", "--write", "-L", root, "--format", "json")
+    mended = front + "See [gas](references/gas.md).\n\nSee [the index](../../notes/index.md).\n"
+    assert (root / "skills/weld/SKILL.md").read_text() == mended
+    assert [each["line"] for each in outcome.json["findings"] if each["rule"] == "broken_link"] == [5]
