@@ -59,6 +59,7 @@ class Preview(NamedTuple):
     """What entries would do: their breaches and, where the check worked them out, the rows for a commit to reuse."""
 
     breaches: list[Breach]
+    changes: Changes | None = None
     after: HypotheticalLookup | None = None
 
 
@@ -92,7 +93,7 @@ def _preview_changes(session: Session, changes: Changes, ends: Sequence[tuple[st
         new = _new_violations(session, after, guards)
         new.sort(key=lambda each: (-len(edited.intersection(each[1])), sources.isdisjoint(each[1][:1]), str(each[1])))
         breaches = list(islice(_breaches(session, after, new), limit))
-        return Preview(breaches, after if isinstance(after, HypotheticalLookup) else None)
+        return Preview(breaches, changes, after if isinstance(after, HypotheticalLookup) else None)
 
     return session.ask(question, assuming=changes)
 
@@ -244,5 +245,5 @@ def _check(session: Session, proposed: Sequence[LogEntry], limit: int = MAX_BREA
 
 
 def _apply(session: Session, entries: Sequence[LogEntry], checked: Preview) -> None:
-    session.store.apply(entries)
+    session.store.apply(entries, checked.changes)
     session.drop_stale_rows(checked.after)

@@ -106,12 +106,12 @@ class Store:
         with self.history.assuming(entries):
             return _changes(before, facts_about(entries, self.history, self.graph))
 
-    def apply(self, entries: Sequence[LogEntry]) -> None:
-        """Applies entries in memory."""
+    def apply(self, entries: Sequence[LogEntry], changes: Changes | None = None) -> None:
+        """Applies entries in memory. `changes` is their `preview`, where the caller has it and nothing came between."""
         if self.amends(entries):
             self._rebuild([*self.history.entries, *entries])
         else:
-            self._append(entries)
+            self._append(entries, changes)
 
     @contextmanager
     def writing(self) -> Iterator[bool]:
@@ -133,11 +133,11 @@ class Store:
         if self.at is not None:
             raise BadInput(f"the library is open as it stood at entry {self.at}, so it cannot be edited")
 
-    def _append(self, entries: Sequence[LogEntry]) -> None:
-        before = facts_about(entries, self.history, self.graph)
+    def _append(self, entries: Sequence[LogEntry], changes: Changes | None = None) -> None:
+        before = facts_about(entries, self.history, self.graph) if changes is None else {}
         for entry in entries:
             self.history.append(entry)
-        self._update(_changes(before, facts_about(entries, self.history, self.graph)))
+        self._update(_changes(before, facts_about(entries, self.history, self.graph)) if changes is None else changes)
 
     def _update(self, changes: Changes) -> None:
         for relation, change in changes.items():
