@@ -270,11 +270,10 @@ class Evaluator:
 
     def _scale(self, relation: Relation, depth: int) -> int:
         """How many rows it is made from, judged by the tables that it would compute first in any case."""
-        if relation.kind == "input" and self.facts.is_keyed(relation):  # it is never read whole
-            return 0
         if relation.id in self._computed or relation.id not in self._explosive:
             return self._backend.size(self._table_for(Atom(relation.id, (), relation.span), 0))
-        firsts = {atom.relation for clause in relation.clauses for atom in self._cheapest_first(clause)[:1]}
+        leading = (atom for clause in relation.clauses for atom in self._cheapest_first(clause)[:1])
+        firsts = {atom.relation for atom in leading if not self._is_keyed(atom)}  # a keyed input is never read whole
         sources = (self.program.relations[id_] for id_ in sorted(firsts - set(self.program.stratum_of[relation.id])))
         return max((self._scale(source, depth - 1) for source in sources), default=0) if depth else 0
 

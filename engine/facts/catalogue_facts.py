@@ -88,11 +88,12 @@ class CatalogueFacts(FactSource):
                     yield self._at(document, later.line, number, later.title, earlier.title, *counts)
 
     def stated_count(self) -> SourcedRows:
-        return self._counts
+        return self._stated_counts
 
     def plugin_holds(self) -> SourcedRows:
         # A marketplace may list hundreds of plugins that all have the repository for their folder.
-        counted, plugins = {scope for (*_, scope, _), _ in self._counts}, defaultdict(list)
+        counted = {scope for (*_, scope, _), _ in self._stated_counts}
+        plugins = defaultdict(list)
         for name, folder in self._plugin_folders.items():
             if f"plugin/{name}" in counted:
                 plugins[folder].append(f"plugin/{name}")
@@ -102,7 +103,7 @@ class CatalogueFacts(FactSource):
             yield from (((plugin, part.id), place) for plugin in around)
 
     @cached_property
-    def _counts(self) -> SourcedRows:
+    def _stated_counts(self) -> SourcedRows:
         return list(self._all_counts())
 
     def _all_counts(self) -> SourcedRows:
